@@ -1,0 +1,55 @@
+package io.finerts.agent.frameworks;
+
+import io.finerts.agent.record.Plan;
+import java.io.ByteArrayInputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+
+/** The main class of a direct run. It sets the JVM up as Surefire's booter does. */
+public final class Direct {
+  private Direct() {}
+
+  public static void main(String[] args) {
+    int status = 0;
+    try {
+      haltWithParent(System.in);
+      System.setIn(new ByteArrayInputStream(new byte[0]));
+      for (String property : Plan.values("property")) {
+        String[] pair = property.split("=", 2);
+        System.setProperty(pair[0], pair[1]);
+      }
+      ClassLoader loader = ClassLoader.getSystemClassLoader();
+      loader.setDefaultAssertionStatus(!Plan.values("assertions").isEmpty());
+      ((Runnable) AdapterLoader.create(Plan.values("framework").get(0) + "Main", loader)).run();
+    } catch (Throwable failure) {
+      failure.printStackTrace();
+      status = 1;
+    }
+    PrintStream toParent = new PrintStream(new FileOutputStream(FileDescriptor.out), true);
+    toParent.print("[finerts:message]\n");
+    System.exit(status);
+  }
+
+  private static void haltWithParent(InputStream fromParent) {
+    Thread watcher =
+        new Thread("finerts-parent") {
+          @Override
+          public void run() {
+            try {
+              if (fromParent.read() >= 0) {
+                // The run is over. The JVM would wait at exit for a thread blocked in a read.
+                return;
+              }
+            } catch (IOException closed) {
+              // The parent is gone just the same.
+            }
+            Runtime.getRuntime().halt(1);
+          }
+        };
+    watcher.setDaemon(true);
+    watcher.start();
+  }
+}

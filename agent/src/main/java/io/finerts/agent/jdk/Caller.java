@@ -1,0 +1,89 @@
+package io.finerts.agent.jdk;
+
+import io.finerts.agent.record.Mark;
+import io.finerts.agent.record.Plan;
+
+/** The nearest code on the stack that is not the JDK: the one that asked for something. */
+public final class Caller {
+  private static final String[] RUNNERS = {
+    "org.apache.maven.surefire.", "org.apache.maven.plugin.surefire.", "org.jacoco.agent.rt."
+  };
+  private static final String[] FRAMEWORKS = {
+    "org.junit.", "junit.", "org.opentest4j.", "org.apiguardian.", "org.testng."
+  };
+  private static final String[] LOADING = {"jdk.internal.loader.", "sun.misc.URLClassPath"};
+  private static final ClassLoader PLATFORM = ClassLoader.getSystemClassLoader().getParent();
+  private static final Stack STACK = new Stack();
+
+  /** Empty if only the JDK is on the stack. */
+  final String name;
+
+  /** Whether a class loader stands between the caller and the hook. */
+  final boolean throughLoader;
+
+  private Caller(String name, boolean throughLoader) {
+    this.name = name;
+    this.throughLoader = throughLoader;
+  }
+
+  public static Caller find() {
+    boolean throughLoader = false;
+    for (Class<?> type : STACK.classes()) {
+      ClassLoader loader = type.getClassLoader();
+      String name = type.getName();
+      if (loader != null && loader != PLATFORM && !name.startsWith("jdk.internal.reflect.")) {
+        return new Caller(name, throughLoader);
+      }
+      throughLoader |= ClassLoader.class.isAssignableFrom(type) || startsWithAny(name, LOADING);
+    }
+    return new Caller("", throughLoader);
+  }
+
+  /** Charges the running tests with something that this caller asked for. */
+  void charge(String kind, String what) {
+    if (!isRunner()) {
+      Mark.of(kind, what, library()).hit();
+    }
+  }
+
+  /** The caller's package if it is a library, which may keep what it got for later tests. */
+  String library() {
+    return name.isEmpty() || isProject() || isFramework(name) ? "" : packageOf(name);
+  }
+
+  boolean isProject() {
+    int hidden = name.indexOf("$$Lambda");
+    return Plan.isProjectClass(hidden < 0 ? name : name.substring(0, hidden));
+  }
+
+  /** Whether the caller belongs to the build and not to the tests. */
+  boolean isRunner() {
+    return startsWithAny(name, RUNNERS);
+  }
+
+  public static boolean isFramework(String className) {
+    return (startsWithAny(className, FRAMEWORKS) || startsWithAny(className, RUNNERS))
+        && !Plan.isProjectClass(className);
+  }
+
+  public static String packageOf(String className) {
+    int dot = className.lastIndexOf('.');
+    return dot < 0 ? "." : className.substring(0, dot);
+  }
+
+  public static boolean startsWithAny(String text, String[] prefixes) {
+    for (String prefix : prefixes) {
+      if (text.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The one way to get the classes on the stack that Java 8 to 25 share. It is never installed. */
+  private static final class Stack extends SecurityManager {
+    Class<?>[] classes() {
+      return getClassContext();
+    }
+  }
+}

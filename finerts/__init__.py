@@ -1,0 +1,1 @@
+"""Run only the JVM tests that a change can affect."""

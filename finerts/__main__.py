@@ -1,0 +1,3 @@
+from finerts.cli.main import main
+
+main()

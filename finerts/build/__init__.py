@@ -1,0 +1,1 @@
+"""How a project is compiled and its tests are launched."""

@@ -1,0 +1,107 @@
+"""The last build with the same arguments: what it consisted of, and the files that it saw."""
+
+import os
+import time
+from dataclasses import asdict, dataclass
+
+from finerts.build.model import BuildModel, CompileStep, ResourceCopy
+from finerts.errors import NeedsBuildError
+from finerts.facts.hashing import checksum
+from finerts.facts.task import TestTask
+from finerts.workspace.cache import Cache
+from finerts.workspace.files import Files
+
+_NEVER_INPUTS = {".git", ".hg", ".svn", ".mrts", ".idea", ".gradle", ".venv", "node_modules"}
+
+
+@dataclass
+class Profile:
+    model: BuildModel
+    sources: dict[str, str]
+    """The checksum of each file of the project that was not built."""
+    outputs: dict[str, str]
+    inputs: dict[str, str]
+    variables: dict[str, str]
+    day: str
+
+
+class Profiles:
+    def __init__(self, root: str, arguments: list[str], cache: Cache, files: Files) -> None:
+        self._root, self._cache, self._files = root, cache, files
+        self._key = f"profile {checksum(arguments)}"
+
+    def sources(self) -> dict[str, str]:
+        def skip(folder: str) -> bool:
+            parent, name = os.path.split(folder)
+            built = name == "target" and os.path.isfile(os.path.join(parent, "pom.xml"))
+            return built or name in _NEVER_INPUTS or folder == os.path.dirname(self._cache.folder)
+
+        return self._files.tree(self._root, skip)
+
+    def changed(self, profile: Profile, sources: dict[str, str]) -> list[str]:
+        """The files that were added, edited or removed, with their full paths."""
+        names = {name for name, _ in sources.items() ^ profile.sources.items()}
+        paths = (os.path.normpath(os.path.join(self._root, name)) for name in sorted(names))
+        built = tuple(folder + os.sep for folder in profile.model.build_folders)
+        return [path for path in paths if not path.startswith(built)]
+
+    def save(self, model: BuildModel, sources: dict[str, str]) -> None:
+        """`sources` were taken before the build, so an edit made during it counts as a change."""
+        outputs = self._outputs(model)
+        libraries = {path for step in model.compiles for path in step.class_path}
+        libraries.update(*(task.class_path + task.runner_path for task in model.tasks))
+        # Sources and resources outside the project are not among `sources`.
+        folders = [root for step in model.compiles for root in step.roots]
+        folders += [copy.folder for copy in model.resources]
+        outside = [f for f in folders if not (f + os.sep).startswith(self._root + os.sep)]
+        inputs = {
+            path: self._content(path)
+            for path in (*model.inputs, *sorted(libraries - outputs.keys()), *outside)
+            if os.path.relpath(path, self._root).replace(os.sep, "/") not in sources
+        }
+        variables = {name: checksum(os.environ.get(name)) for name in model.variables}
+        self._cache.put(
+            self._key, asdict(Profile(model, sources, outputs, inputs, variables, _today()))
+        )
+
+    def forget(self) -> None:
+        self._cache.put(self._key, None)
+
+    def load(self) -> Profile | None:
+        plain = self._cache.get(self._key)
+        if not plain:
+            return None
+        model = BuildModel(**plain["model"])
+        model.compiles = [CompileStep(**step) for step in plain["model"]["compiles"]]
+        model.resources = [ResourceCopy(**copy) for copy in plain["model"]["resources"]]
+        model.tasks = [TestTask(**task) for task in plain["model"]["tasks"]]
+        return Profile(**plain | {"model": model})
+
+    def check(self, profile: Profile) -> None:
+        """Raise unless the build tool would do the same as it did, on what it left."""
+        for name, value in profile.variables.items():
+            if checksum(os.environ.get(name)) != value:
+                raise NeedsBuildError(f"the variable `{name}` changed")
+        for path, content in profile.inputs.items():
+            if self._content(path) != content:
+                raise NeedsBuildError(f"`{path}` changed")
+        if profile.model.has_snapshots and profile.day != _today():
+            raise NeedsBuildError("a snapshot dependency may have been updated")
+        for path, content in self._outputs(profile.model).items():
+            if profile.outputs.get(path) != content:
+                raise NeedsBuildError(
+                    f"`{os.path.relpath(path, self._root)}` was changed by others"
+                )
+
+    def _outputs(self, model: BuildModel) -> dict[str, str]:
+        paths = {step.output for step in model.compiles}.union(
+            *(t.project_roots for t in model.tasks)
+        )
+        return {path: self._content(path) for path in sorted(paths)}
+
+    def _content(self, path: str) -> str:
+        return checksum(self._files.checksum(path), sorted(self._files.tree(path).items()))
+
+
+def _today() -> str:
+    return time.strftime("%F")

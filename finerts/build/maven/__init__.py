@@ -1,0 +1,1 @@
+"""Runs Maven with the extension, and understands what the extension reports."""

@@ -1,0 +1,46 @@
+"""What each Maven plugin means for a direct run. A plugin that is not listed rules it out."""
+
+import re
+from enum import Enum
+
+
+class Role(Enum):
+    CHECKER = "reads the code and gives a verdict or a report"
+    SETTING = "sets properties or writes metadata, which stay as they are"
+    GENERATOR = "makes sources or resources from other files"
+    UNKNOWN = "may change class files"
+
+
+_ROLES = {
+    Role.CHECKER: """
+        animal-sniffer apache-rat artifact:check-buildplan checkstyle cyclonedx dependency:analyze-only
+        duplicate-finder editorconfig:check enforcer fmt:check forbiddenapis formatter:validate
+        impsort:check jacoco:check jacoco:report japicmp license:check modernizer pmd revapi
+        sortpom:verify spotbugs spotless:check spring-javaformat:validate tidy:check
+    """,
+    Role.SETTING: """
+        bnd:bnd-process build-helper buildnumber bundle:manifest dependency:properties flatten:flatten
+        git-commit-id jacoco:prepare-agent jacoco:prepare-agent-integration
+        spring-boot:build-info toolchains
+    """,
+    Role.GENERATOR: """
+        antlr3 antlr4 avro dependency:copy dependency:unpack javacc jaxb2:xjc jflex jsonschema2pojo
+        openapi-generator properties protobuf remote-resources templating
+    """,
+}
+_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
+_PLAIN_ANT = {"target", "tasks", "copy", "fileset", "include", "exclude", "mkdir", "echo"}
+
+
+def short_name(plugin: str) -> str:
+    return re.sub(r"^maven-|-maven-plugin$|-plugin$", "", plugin)
+
+
+def role_of(plugin: str, goal: str, configured: dict[str, str]) -> Role:
+    name = short_name(plugin)
+    if name == "antrun":
+        # Copying files about, as Apache's parent poms do with the licence, touches no code.
+        script = configured.get("target") or configured.get("tasks") or "<unseen>"
+        plain = _PLAIN_ANT.issuperset(re.findall(r"<(\w+)", script))
+        return Role.GENERATOR if plain and not re.search("src|class|java", script) else Role.UNKNOWN
+    return _ROLE_OF.get(f"{name}:{goal}") or _ROLE_OF.get(name, Role.UNKNOWN)

@@ -1,0 +1,205 @@
+"""One Maven build: answers the extension's messages, and notes what the build consists of."""
+
+import contextlib
+import json
+import os
+import re
+from urllib.parse import quote
+
+from finerts.build.maven import surefire
+from finerts.build.maven.command import maven_command
+from finerts.build.maven.compiler import compile_step, resource_copies
+from finerts.build.maven.plugins import Role, role_of, short_name
+from finerts.build.maven.surefire import TEST_GOALS, Answer, Message
+from finerts.build.model import BuildModel, BuildResult
+from finerts.build.planning import Planner
+from finerts.build.process import Child
+from finerts.facts.task import TestTask
+
+_ONLY_TESTING = {"test", "integration-test", "verify"}
+_VARIABLES = ["JAVA_HOME", "MAVEN_OPTS", "MAVEN_ARGS", "MAVEN_CONFIG", "PATH"]
+_BOILERPLATE = re.compile(
+    r"-> \[Help|\[Help \d|To see the full stack|Re-run Maven|For more information about the errors"
+    r"|After correcting the problems|mvn <args>|^\s*$|^\s*at org\.(apache\.maven|codehaus)|^\s*at java"
+)
+
+
+class MavenSession:
+    def __init__(self, root: str, planner: Planner, channel: str) -> None:
+        self._root, self._planner, self._channel = root, planner, channel
+        self.model = BuildModel()
+        self._session: Message = {}
+        self._running: dict[tuple[str, ...], TestTask] = {}
+        self._seen: set[tuple[str, ...]] = set()
+        self._failed: list[Message] = []
+        self._summaries: set[str] = set()
+        self._partial: set[str] = set()
+        """Modules in which tests were left out."""
+
+    def run(self, arguments: list[str]) -> BuildResult:
+        child = Child(maven_command(self._root, arguments, self._channel))
+        exited = child.follow(self._answer, self._planner.echo, self._planner.tick)
+        if exited.status == 0 and not self._session:
+            self._planner.note(
+                "Maven did not load the extension, so nothing was left out or recorded"
+            )
+        self.model.is_complete = self._is_complete(exited.status == 0)
+        return BuildResult(exited.status == 0, _errors(exited.output), self.model)
+
+    def _answer(self) -> str:
+        with open(os.path.join(self._channel, "message"), encoding="utf-8") as file:
+            message = json.load(file)
+        match message["kind"]:
+            case "session":
+                self._start(message)
+            case "mojo":
+                return _encode(self._mojo(message))
+            case "ended":
+                self._failed += [message] if message["failed"] else []
+                if task := self._running.pop(_identity(message), None):
+                    self._planner.ended(task, message["failed"])
+            case "end":
+                return "end"
+        return ""
+
+    def _start(self, session: Message) -> None:
+        self._session = session
+        model, modules = self.model, session["modules"]
+        model.jdk = surefire.jdk_of(session["javaHome"])
+        model.build_folders = [module["buildFolder"] for module in modules]
+        settings = session["settings"] or os.path.expanduser("~/.m2/settings.xml")
+        poms = {pom for module in modules for pom in module["poms"] if pom} | {settings}
+        model.inputs = [
+            *sorted(poms),
+            os.path.join(os.path.dirname(settings), "toolchains.xml"),
+            os.path.join(session["mavenHome"] or "", "conf", "settings.xml"),
+            os.path.join(session["javaHome"], "release"),
+            os.path.join(model.jdk, "release"),
+            os.path.expanduser("~/.mavenrc"),
+        ]
+        model.variables = _VARIABLES + sorted({name for pom in poms for name in _variables_in(pom)})
+        if session["goals"] != ["test"]:
+            model.needs_build = f"the goal is `{' '.join(session['goals'])}`"
+
+    def _mojo(self, mojo: Message) -> Answer:
+        self._seen.add(_identity(mojo))
+        plugin, goal, model = mojo["plugin"], mojo["goal"], self.model
+        if (plugin, goal) in TEST_GOALS:
+            return self._tests(mojo)
+        if plugin == "maven-failsafe-plugin":
+            return {"failIfNoTests": False} if mojo["folder"] in self._partial else {}
+        if plugin == "maven-compiler-plugin":
+            if step := compile_step(mojo, self._session):
+                model.compiles.append(step)
+        elif plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
+            copies = resource_copies(mojo)
+            model.resources += copies
+            model.inputs += mojo["fields"].get("buildFilters") or []
+            if any(copy.folder.startswith(tuple(model.build_folders)) for copy in copies):
+                self._add(model.generators, plugin)
+        else:
+            role = role_of(plugin, goal, mojo.get("configured", {}))
+            if role is Role.CHECKER:
+                self._add(model.checkers, plugin)
+            elif role is Role.GENERATOR:
+                self._add(model.generators, plugin)
+            elif role is Role.UNKNOWN and not model.needs_build:
+                model.needs_build = (
+                    f"the plugin `{short_name(plugin)}:{goal}` may change class files"
+                )
+        return {}
+
+    @staticmethod
+    def _add(names: list[str], plugin: str) -> None:
+        names += {short_name(plugin)}.difference(names)
+
+    def _tests(self, mojo: Message) -> Answer:
+        if surefire.is_skipped(mojo):
+            return {}
+        task = surefire.task_of(mojo, self._session, self._root)
+        if any(_same_work(task, other) for other in self.model.tasks):
+            return {"skip": True}  # As Surefire itself does, but our agent option hides it.
+        self.model.tasks.append(task)
+        self.model.has_snapshots |= bool(set(mojo["snapshots"]) - set(task.project_roots))
+        summary = mojo["fields"].get("summaryFile")
+        if summary and summary not in self._summaries:
+            # `failsafe:verify` would give its verdict on the last build's summary.
+            self._summaries.add(summary)
+            with contextlib.suppress(FileNotFoundError):
+                os.remove(summary)
+        plan = self._planner.plan(task, self.model)
+        self._running[_identity(mojo)] = task
+        if plan.leaves_out:
+            self._partial.add(mojo["folder"])
+        if plan.folder and not surefire.is_forking(mojo["fields"]):
+            self._planner.note("Running the tests in a JVM of their own, although `forkCount` is 0")
+        return surefire.changes_for(plan, mojo, task)
+
+    def _is_complete(self, succeeded: bool) -> bool:
+        """A build that a test failure stopped is complete if nothing of note was still to come."""
+        if not self._session or not _ONLY_TESTING.issuperset(self._session["goals"]):
+            return False
+        modules = self._session["modules"]
+        if not all(
+            (module["folder"] + os.sep).startswith(self._root + os.sep) for module in modules
+        ):
+            return False
+        if succeeded:
+            return True
+        if self._session["goals"] != ["test"] or len(self._failed) != 1:
+            return False
+        folder, plugin, goal, _ = _identity(self._failed[0])
+        to_come = [
+            (name, step)
+            for name, step, execution, phase in modules[-1]["executions"]
+            if (folder, name, step, execution) not in self._seen
+            and (phase == "test" or (phase is None and (name, step) == (plugin, goal)))
+        ]
+        return (
+            (plugin, goal) in TEST_GOALS
+            and folder == modules[-1]["folder"]
+            and all(
+                any(seen[0] == module["folder"] for seen in self._seen) for module in modules[1:]
+            )
+            and all(role_of(name, step, {}) is Role.CHECKER for name, step in to_come)
+        )
+
+
+def _identity(mojo: Message) -> tuple[str, ...]:
+    return mojo["folder"], mojo["plugin"], mojo["goal"], mojo["execution"]
+
+
+def _same_work(task: TestTask, other: TestTask) -> bool:
+    ignored = ("key", "framework", "runner_path", "needs_build")
+    return all(
+        value == getattr(other, name) for name, value in vars(task).items() if name not in ignored
+    )
+
+
+def _variables_in(pom: str) -> list[str]:
+    try:
+        with open(pom, encoding="utf-8", errors="replace") as file:
+            return re.findall(r"\benv\.(\w+)", file.read())
+    except OSError:
+        return []
+
+
+def _encode(answer: Answer) -> str:
+    """The form that the extension's `Channel` reads."""
+    pairs = []
+    for name, value in answer.items():
+        if isinstance(value, list):
+            pairs += [f"L{name}={quote(item, safe='')}" for item in value]
+        else:
+            pairs.append(
+                f"{'Z' if isinstance(value, bool) else 'S'}{name}={quote(str(value), safe='')}"
+            )
+    return "&".join(pairs)
+
+
+def _errors(output: str) -> str:
+    output = re.sub(r"\x1b\[[\d;]*m", "", output)
+    found = re.findall(r"^\[(?:ERROR|FATAL)\] ?(.*(?:\n  +\S.*)*)", output, re.MULTILINE)
+    lines = [re.sub(r" -> \[Help \d+\]", "", line).rstrip() for line in found]
+    kept = dict.fromkeys(line for line in lines if not _BOILERPLATE.search(line))
+    return "\n".join(kept or output.splitlines()[-20:])

@@ -1,0 +1,22 @@
+"""Ant's path patterns, which Maven's plugins use to include and exclude files."""
+
+import re
+from collections.abc import Callable, Iterable
+
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def matcher(includes: Iterable[str], excludes: Iterable[str]) -> Callable[[str], bool]:
+    """No includes means every path."""
+    included, excluded = _compile(list(includes) or ["**"]), _compile(list(excludes))
+    return lambda path: bool(included.fullmatch(path)) and not excluded.fullmatch(path)
+
+
+def _compile(patterns: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(_translate, patterns)) or "(?!)")
+
+
+def _translate(pattern: str) -> str:
+    pattern = pattern.strip().replace("\\", "/")
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", pattern + ("**" if pattern.endswith("/") else ""))
+    return "".join(_WILDCARDS.get(part) or re.escape(part) for part in parts)

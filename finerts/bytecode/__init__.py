@@ -1,0 +1,1 @@
+"""Class bytes to checksums and references. The only home of JPype and ASM."""

@@ -1,0 +1,1 @@
+"""Joins the parts: build, select, run, record."""

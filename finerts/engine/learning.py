@@ -1,0 +1,111 @@
+"""Stores what a task's JVMs recorded, as far as it can be trusted."""
+
+import os
+import re
+
+from pyroaring import BitMap
+
+from finerts.build.reports import reported_classes
+from finerts.engine.outside import OutsideFacts
+from finerts.engine.task_run import TaskRun, snapshot
+from finerts.facts.classes import top_level
+from finerts.facts.names import NEVER_HOLD, STEADY, split_fact
+from finerts.facts.recording import FAILED, Recording
+from finerts.facts.records import WHOLE_TASK, Debt, Fact
+from finerts.selection.lessons import Learner
+from finerts.selection.pollution import exposed_tests
+from finerts.selection.reliance import Reliance
+from finerts.selection.sharing import union
+from finerts.workspace.present import Present
+
+_ALL_TOGETHER = re.compile(
+    r"^\s*junit\.jupiter\.(testmethod\.order|testinstance\.lifecycle)\.default", re.M
+)
+
+
+def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
+    """Returns the left-out tests that turn out to need running after all."""
+    task, present, printer = run.task, run.present, run.project.printer
+    recordings = run.recordings()
+    learner = Learner(present.program, run.test_classes, _all_together(run))
+    for recording in recordings:
+        reliance = Reliance(present.program, OutsideFacts(recording, present))
+        learner.add(recording, reliance, blame_unfinished=not interrupted)
+        for fault in dict.fromkeys(recording.faults):
+            printer.warn(f"the tests of `{task.key}` will run again, as the agent reports: {fault}")
+
+    # A build that fails for no test's fault may have failed for any test's.
+    explained = any(FAILED in each.outcomes.values() for each in recordings)
+    trusted = (explained or not failed) and _is_unchanged(run)
+    whole = not interrupted and all(each.is_whole for each in recordings)
+    whole &= not (explained and task.may_stop_early)
+    seen = {top_level(root) for each in recordings for root in each.roots.values()}
+    unseen = set(map(top_level, reported_classes(task.reports, run.started_ns))) - seen
+    unseen &= run.test_classes
+    if unseen:
+        printer.warn(f"the agent saw no test of `{min(unseen)}`, so its tests will always run")
+    observed = any(each.framework for each in recordings) or (task.writes_reports and not unseen)
+
+    def explored(root: str, has_tests: bool) -> bool:
+        if not (whole and observed) or root in run.not_searched or root in unseen:
+            return False
+        # With a failure, a class in which nothing was seen may just not have had its turn.
+        return has_tests or not failed or root == WHOLE_TASK
+
+    lessons = learner.lessons(trusted, explored)
+    ran = {test for each in recordings for test in each.outcomes}
+    left_out = run.selection.unaffected - ran
+    exposed = exposed_tests(lessons.leftovers, run.history, left_out, present.value)
+    used = union(each.footprint for each in lessons.passes.values())
+    used |= union(each.footprint for each in lessons.inventories.values())
+    run.project.store.record(
+        task.key,
+        _facts(lessons.names.names, used, present),
+        lessons.passes,
+        lessons.debts | exposed,
+        lessons.inventories,
+    )
+    for recording in recordings:
+        _note_launch(run, recording)
+    return exposed
+
+
+def _facts(names: list[str], used: BitMap, present: Present) -> dict[int, Fact]:
+    present.forget_files()
+    return {
+        number: Fact(name, STEADY if split_fact(name)[0] in NEVER_HOLD else present.value(name))
+        for number in used
+        for name in [names[number]]
+    }
+
+
+def _is_unchanged(run: TaskRun) -> bool:
+    """Whether the classes are still those that were there when the tests started."""
+    before, after = run.present.class_path, snapshot(run.project, run.task).class_path
+    changed = [n for n in before.class_names() if before.content_of(n) != after.content_of(n)]
+    if changed:
+        run.project.printer.warn(
+            f"`{changed[0]}` changed while the tests ran, so they will run again"
+        )
+    return not changed
+
+
+def _all_together(run: TaskRun) -> bool:
+    task = run.task
+    options = (option.removeprefix("-D") for option in task.jvm_options)
+    settings = [run.present.text_of("junit-platform.properties"), task.parameters, *task.properties]
+    return bool(_ALL_TOGETHER.search("\n".join([*settings, *options])))
+
+
+def _note_launch(run: TaskRun, recording: Recording) -> None:
+    """What a direct run needs to know, and only a JVM that the build started can tell."""
+    task = run.task
+    if recording.modular:
+        task.needs_build = "the tests run on the module path"
+    elif recording.framework and len(recording.class_path) >= len(task.project_roots):
+        known = set(map(os.path.realpath, task.class_path))
+        added = (path for path in recording.class_path if os.path.realpath(path) not in known)
+        task.framework = recording.framework
+        task.runner_path = [
+            path for path in added if not re.match("surefire|common-", os.path.basename(path))
+        ]

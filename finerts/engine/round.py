@@ -1,0 +1,159 @@
+"""One pass over a project's test tasks, however they are launched."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from finerts.build.model import BuildModel
+from finerts.build.planning import Plan
+from finerts.build.reports import remove_reports
+from finerts.engine.project import Project
+from finerts.engine.task_run import TaskRun
+from finerts.facts.recording import FAILED, PASSED
+from finerts.facts.records import Reason
+from finerts.facts.results import Ran, RunResult
+from finerts.facts.task import TestTask
+from finerts.report.words import selection_line
+from finerts.selection.members import member_table
+from finerts.selection.select import NEW
+
+
+@dataclass(frozen=True)
+class Options:
+    arguments: list[str] = field(default_factory=list)
+    via_build: bool = False
+    everything: bool = False
+    audit: bool = False
+    dry: bool = False
+    """Select, and run no test."""
+
+
+class Round:
+    """The `Planner` that both ways of building call."""
+
+    def __init__(
+        self, project: Project, options: Options, result: RunResult, again: list[Ran]
+    ) -> None:
+        self._project, self._options, self._result, self._again = project, options, result, again
+        self.runs: dict[str, TaskRun] = {}
+        self.exposed = 0
+        self.lost_a_jvm = False
+        self.while_waiting: list[Callable[[BuildModel], None]] = []
+        """Work to do while a test JVM runs."""
+        self._running: dict[str, TaskRun] = {}
+        self._chores: list[Callable[[], object]] = []
+        self._cleared: set[str] = set()
+        self._last_look = 0.0
+        self.echo, self.note = project.printer.echo, project.printer.note
+
+    @contextmanager
+    def timed(self, phase: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        seconds = self._result.seconds
+        seconds[phase] = seconds.get(phase, 0.0) + time.perf_counter() - start
+
+    def select(self, task: TestTask) -> TaskRun:
+        if task.key not in self.runs:
+            forced = {ran.test: ran.reasons[0] for ran in self._again if ran.task == task.key}
+            if self._options.everything:
+                forced["*"] = Reason("all", "`--all` was given")
+            with self.timed("select"):
+                self.runs[task.key] = TaskRun(self._project, task, forced)
+        return self.runs[task.key]
+
+    def needs_jvm(self, task: TestTask) -> bool:
+        options = self._options
+        needed = self.select(task).selection.needs_jvm or options.everything or options.audit
+        return needed and not options.dry
+
+    def plan(self, task: TestTask, model: BuildModel) -> Plan:
+        self._project.summaries.jdk = model.jdk
+        run = self.select(task)
+        if not self._options.dry and task.reports not in self._cleared:
+            self._cleared.add(task.reports)
+            remove_reports(task.reports)
+        if not self.needs_jvm(task):
+            return Plan("", [], [], leaves_out=True)
+        self._running[task.key] = run
+        if run.test_classes:
+            self.note(selection_line(task.key, run.selection, bool(run.history.passes)))
+        self._chores.append(lambda: self._record_members(run))
+        self._chores += [partial(work, model) for work in self.while_waiting]
+        return run.plan(self._options.audit or self._options.everything)
+
+    def tick(self) -> None:
+        while self._chores:
+            self._chores.pop(0)()
+        if self._running and time.monotonic() - self._last_look > 0.2:
+            outcomes = [r.outcomes for run in self._running.values() for r in run.recordings()]
+            failed = sum(list(each.values()).count(FAILED) for each in outcomes)
+            expected = sum(len(run.selection.selected) for run in self._running.values())
+            self._project.printer.progress(sum(map(len, outcomes)), expected, failed)
+            self._last_look = time.monotonic()
+
+    def ended(self, task: TestTask, failed: bool, interrupted: bool = False) -> None:
+        run = self.runs[task.key]
+        if self._running.pop(task.key, None):
+            from finerts.engine.learning import learn
+
+            self.tick()
+            with self.timed("record"):
+                self.exposed += len(learn(run, failed, interrupted))
+        elif not self._options.dry:
+            self._record_members(run)
+        self._tally(run, failed)
+
+    def abandon(self) -> None:
+        """Keep what can be kept of the tasks that never ended."""
+        self._chores.clear()
+        for run in list(self._running.values()):
+            self.ended(run.task, failed=False, interrupted=True)
+
+    def _record_members(self, run: TaskRun) -> None:
+        store, program = self._project.store, run.present.program
+        known = store.class_contents(run.task.key)
+        now = {name: program.classes.content_of(name) for name in program.classes.class_names()}
+        changed = {name for name, _ in known.items() ^ now.items()}
+        store.record_classes(
+            run.task.key,
+            {name: (now.get(name, ""), member_table(program, name)) for name in changed},
+        )
+
+    def _tally(self, run: TaskRun, failed: bool) -> None:
+        result, selection, task = self._result, run.selection, run.task
+        recordings = run.recordings()
+        self.lost_a_jvm |= not all(each.ended for each in recordings)
+        # Only a build that retries can succeed with a failure that it does not ignore.
+        retried = task.retries and not failed and not task.ignores_failures and ":test:" in task.key
+        outcomes: dict[str, str] = {}
+        for recording in recordings:
+            found = recording.outcomes | dict.fromkeys(recording.unfinished(), FAILED)
+            outcomes |= {test: s for test, s in found.items() if outcomes.get(test) != FAILED}
+            result.failures += [c for c in recording.cases if c.status == FAILED and not retried]
+        for test, status in sorted(outcomes.items()):
+            if test in selection.unaffected:
+                how = (
+                    "`--audit` was given"
+                    if self._options.audit
+                    else "its runner cannot leave it out"
+                )
+                reasons = [Reason("all", how)]
+            else:
+                reasons = selection.selected.get(test, [NEW])
+            result.ran.append(
+                Ran(task.key, test, PASSED if retried and status == FAILED else status, reasons)
+            )
+        existing = {test for each in recordings for test in each.roots}
+        existing.update(*selection.settled.values())
+        result.unaffected += len((selection.unaffected & existing) - outcomes.keys())
+        if result.audit:
+            left_out = selection.unaffected & outcomes.keys()
+            result.audit.missed += sorted(
+                t for t in left_out if outcomes[t] == FAILED and not retried
+            )
+            result.audit.would_leave_out += len(left_out)
+            scopes = (scope for each in recordings for scope in each.scopes.values())
+            result.audit.would_save += sum(s.micros for s in scopes if s.name in left_out) / 1e6

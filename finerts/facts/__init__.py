@@ -1,0 +1,1 @@
+"""Plain values: names, facts, footprints, selections. No I/O."""

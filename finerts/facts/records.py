@@ -1,0 +1,68 @@
+"""What is known of a test task from earlier runs, and what a run adds to it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pyroaring import AbstractBitMap
+
+WHOLE_TASK = ""
+"""The inventory of what belongs to no test class."""
+
+
+class Fact(NamedTuple):
+    name: str
+    value: str
+
+
+class Pass(NamedTuple):
+    """A test that passed, or was skipped by its framework, and its footprint."""
+
+    footprint: AbstractBitMap
+    root: str
+    """The top-level class through which the build runs it."""
+    needs: tuple[str, ...]
+    """Tests that must run with it, because it uses what they leave behind."""
+    micros: int
+
+
+class Debt(NamedTuple):
+    """A test that must run whatever its footprints say, until it passes."""
+
+    root: str
+    needs: tuple[str, ...]
+    reason: str
+
+
+class Inventory(NamedTuple):
+    """The tests that a class holds, for as long as the footprint of finding them is valid."""
+
+    footprint: AbstractBitMap
+    tests: tuple[str, ...]
+
+
+@dataclass
+class History:
+    """Footprints are sets of keys of `facts`. Lists have the latest first."""
+
+    facts: dict[int, Fact] = field(default_factory=dict)
+    passes: dict[str, list[Pass]] = field(default_factory=dict)
+    debts: dict[str, Debt] = field(default_factory=dict)
+    inventories: dict[str, list[Inventory]] = field(default_factory=dict)
+
+
+class Reason(NamedTuple):
+    code: str
+    """`new`, `failed`, `state`, `needed`, `always`, `all`, or a fact's kind."""
+    text: str
+
+
+@dataclass
+class Selection:
+    selected: dict[str, list[Reason]]
+    """Known tests that must run. A test that nobody knows of runs too."""
+    unaffected: set[str]
+    settled: dict[str, tuple[str, ...]]
+    """The test classes that need not be looked at, with their tests."""
+    unexplored: set[str]
+    """The classes that may hold new tests."""
+    needs_jvm: bool

@@ -1,0 +1,48 @@
+"""A test task: one execution of Surefire or Failsafe, in terms that no build tool owns."""
+
+from dataclasses import dataclass, field
+
+LAUNCH_PROPERTIES = (
+    *("java.", "javax.", "jdk.", "sun.", "com.sun.", "os.", "user.", "file.", "line.", "path."),
+    *("native.", "stdout.", "stderr.", "junit.", "surefire.", "maven.", "http.", "https."),
+)
+"""Prefixes of the properties that the JDK or the test runner reads once, for all tests."""
+
+
+@dataclass
+class TestTask:
+    __test__ = False
+
+    key: str
+    """The same in every checkout: the module's folder, the plugin and the execution."""
+    folder: str
+    test_classes: str
+    class_path: list[str]
+    project_roots: list[str]
+    """The entries of the class path that hold this project's code."""
+    jdk: str
+    repository: str
+    reports: str
+    jvm_options: list[str]
+    properties: dict[str, str]
+    environment: dict[str, str | None]
+    """Changes to the environment; None removes a variable."""
+    launch: dict[str, str]
+    """The runner's settings that can change an outcome."""
+    filter: dict[str, str]
+    """The runner's settings that decide which tests there are."""
+    includes: list[str] = field(default_factory=list)
+    excludes: list[str] = field(default_factory=list)
+    working_folder: str = ""
+    parameters: str = ""
+    """The JUnit Platform's configuration, as the text of a properties file."""
+    retries: bool = False
+    ignores_failures: bool = False
+    may_stop_early: bool = False
+    """Whether a failure can keep later tests from running."""
+    writes_reports: bool = True
+    needs_build: str = ""
+    """Why only the build tool can launch it, if so."""
+    framework: str = ""
+    """What ran its tests, and `runner_path` the jars that the build added. Known after a run."""
+    runner_path: list[str] = field(default_factory=list)

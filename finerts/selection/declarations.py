@@ -1,0 +1,128 @@
+"""What test frameworks read from a test class, as opposed to what they run."""
+
+from finerts.facts.classes import ABSTRACT, ANNOTATION, ClassSummary, Member, is_method, simple_name
+from finerts.selection.program import Program
+
+_TESTS = {
+    "org.junit.Test",
+    "org.junit.experimental.theories.Theory",
+    "org.junit.jupiter.api.RepeatedTest",
+    "org.junit.jupiter.api.Test",
+    "org.junit.jupiter.api.TestFactory",
+    "org.junit.jupiter.api.TestTemplate",
+    "org.junit.jupiter.params.ParameterizedTest",
+    "org.testng.annotations.Test",
+}
+_DEPEND_ON_EACH_OTHER = {
+    "org.junit.FixMethodOrder",
+    "org.junit.jupiter.api.TestInstance",
+    "org.junit.jupiter.api.TestMethodOrder",
+    "org.junit.runner.OrderWith",
+    "org.testng.annotations.Factory",
+    "spock.lang.Shared",
+    "spock.lang.Stepwise",
+}
+_RUN_WITH = "org.junit.runner.RunWith"
+_KNOWN_RUNNERS = (
+    "org.junit.runners.",
+    "org.junit.experimental.",
+    "org.junit.internal.runners.JUnit38ClassRunner",
+    "org.mockito.junit.MockitoJUnitRunner",
+    "org.mockito.runners.MockitoJUnitRunner",
+    "org.springframework.test.context.junit4.",
+)
+_CALLED_BY_NAME = ("suite", "setup", "cleanup", "setupSpec", "cleanupSpec", "<init>")
+
+
+def with_enclosing(program: Program, name: str) -> list[ClassSummary]:
+    """A test class, the classes around it, and the supertypes of each."""
+    found: dict[str, ClassSummary] = {}
+    while (summary := program.summary(name)) and name not in found:
+        found |= {each.name: each for each in program.lineage(name)}
+        name = summary.outer
+    return list(found.values())
+
+
+def with_meta_annotations(program: Program, names: tuple[str, ...] | list[str]) -> list[str]:
+    found = list(dict.fromkeys(names))
+    for name in found:
+        if (summary := program.summary(name)) and summary.access & ANNOTATION:
+            inner = (each for member in summary.members.values() for each in member.annotations)
+            found += [each for each in (*summary.annotations, *inner) if each not in found]
+    return found
+
+
+def is_test(program: Program, member: Member) -> bool:
+    return bool(member.annotations) and not _TESTS.isdisjoint(
+        with_meta_annotations(program, member.annotations)
+    )
+
+
+def fixture_members(program: Program, summary: ClassSummary) -> list[Member]:
+    """Whatever is annotated and is not a test: set-up, rules, mocks, injected fields."""
+    return [
+        member
+        for key, member in summary.members.items()
+        if (is_method(key) and simple_name(key) in _CALLED_BY_NAME)
+        or (
+            any(not name.startswith("java.lang.") for name in member.annotations)
+            and not is_test(program, member)
+        )
+    ]
+
+
+def discovery_classes(program: Program, name: str) -> list[ClassSummary]:
+    """The classes that decide which tests a top-level class holds."""
+    names, found = [name], []
+    for each in names:
+        if summary := program.summary(each):
+            found.append(summary)
+            annotations = {a for member in summary.members.values() for a in member.annotations}
+            annotation_types = (
+                a
+                for a in sorted({*annotations, *summary.annotations})
+                if (other := program.summary(a)) and other.access & ANNOTATION
+            )
+            more = (*summary.supertypes, *sorted(summary.nested), *annotation_types)
+            names += [other for other in dict.fromkeys(more) if other not in names]
+    return found
+
+
+def runs_together(program: Program, name: str) -> bool:
+    """Whether the tests of a class may depend on each other."""
+    for summary in with_enclosing(program, name):
+        annotations = [a for member in summary.members.values() for a in member.annotations]
+        if not _DEPEND_ON_EACH_OTHER.isdisjoint(
+            with_meta_annotations(program, [*summary.annotations, *annotations])
+        ) or any(key.startswith("suite()") for key in summary.members):
+            return True
+    return False
+
+
+def unknown_runner(program: Program, name: str) -> str:
+    for summary in program.lineage(name):
+        if _RUN_WITH in summary.annotations:
+            runner = summary.annotations[summary.annotations.index(_RUN_WITH) + 1]
+            return "" if runner.startswith(_KNOWN_RUNNERS) else runner
+    return ""
+
+
+def declared_tests(program: Program, name: str) -> list[str]:
+    """The tests that a class seems to hold. Only a run tells for certain."""
+    summary = program.summary(name)
+    if not summary:
+        return []
+    junit3 = "junit.framework.TestCase" in program.outside_supertypes(name)
+    methods = {
+        simple_name(key)
+        for each in program.lineage(name)
+        for key, member in each.members.items()
+        if is_test(program, member) or (junit3 and key.startswith("test") and key.endswith("()V"))
+    }
+    own = [] if summary.access & ABSTRACT else [f"{name}#{method}" for method in sorted(methods)]
+    nested = (
+        each
+        for each in summary.nested
+        if (inner := program.summary(each)) and "org.junit.jupiter.api.Nested" in inner.annotations
+    )
+    return own + [test for each in nested for test in declared_tests(program, each)]

@@ -1,0 +1,162 @@
+"""Turns one JVM's recording into the facts that each of its tests relied on."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from pyroaring import BitMap, FrozenBitMap
+
+from finerts.facts.classes import STATIC
+from finerts.facts.recording import Mark, Recording
+from finerts.selection.beneath import CallGraph
+from finerts.selection.libraries import Libraries
+from finerts.selection.program import Program
+from finerts.selection.reliance import LOADS_CLASSES, READS_MODIFIERS, READS_NAMES, Reliance
+from finerts.selection.sharing import Sharing, union
+
+
+class Names:
+    """Numbers the names of facts, so that a footprint is a bitmap."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+        self.names: list[str] = []
+
+    def number(self, name: str) -> int:
+        number = self.numbers.get(name)
+        if number is None:
+            number = self.numbers[name] = len(self.names)
+            self.names.append(name)
+        return number
+
+    def bitmap(self, names: Iterable[str]) -> BitMap:
+        return BitMap([self.number(name) for name in names])
+
+
+class Footprints:
+    def __init__(
+        self, recording: Recording, program: Program, reliance: Reliance, names: Names
+    ) -> None:
+        self._program, self._reliance, self._names = program, reliance, names
+        self._marks = recording.marks
+        _add_declarations(recording)
+        uses = {number: reliance.of_mark(mark) for number, mark in self._marks.items()}
+        self.sharing = Sharing(recording, uses, CallGraph(program, self._marks))
+        self._facts = {number: names.bitmap(used.facts) for number, used in uses.items()}
+
+        named = {package for used in uses.values() for package in used.packages}
+        self._libraries = Libraries(recording, program.classes.libraries_with, named)
+        self._naming: dict[str, BitMap] = defaultdict(BitMap)
+        self._habits: dict[str, BitMap] = defaultdict(BitMap)
+        self._asked_by: dict[str, list[int]] = defaultdict(list)
+        for number, used in uses.items():
+            for jar in self._libraries.jars_of(used.packages):
+                self._naming[jar].add(number)
+            for habit in used.habits:
+                self._habits[habit].add(number)
+            if by := self._marks[number].by:
+                self._asked_by[by].append(number)
+        self._loaded = BitMap(n for n, mark in self._marks.items() if mark.kind == "loaded")
+        self._inheritable = self._find_inheritable()
+        self._subclasses = BitMap(self._inheritable)
+        self._through_libraries = cache(self._facts_through_libraries)
+        self._links = cache(self._link_facts)
+        self._of_group = cache(self._group)
+
+    def of_scope(self, scope: int) -> BitMap:
+        """With all that it inherits."""
+        ancestry = self.sharing.ancestry(scope)
+        marks, facts = self._of_group(ancestry[1]) if ancestry[1:] else (BitMap(), BitMap())
+        more = self.sharing.closure(self.sharing.own(scope)) - marks
+        return self._complete(marks | more, facts | self.facts_of(more))
+
+    def of_shared(self, marks: BitMap) -> BitMap:
+        marks = self.sharing.closure(marks)
+        return self._complete(marks, self.facts_of(marks))
+
+    def facts_of(self, marks: BitMap) -> BitMap:
+        return BitMap.union(BitMap(), *[self._facts[mark] for mark in marks])
+
+    def _group(self, scope: int) -> tuple[BitMap, BitMap]:
+        marks = self.sharing.closure(union(map(self.sharing.own, self.sharing.ancestry(scope))))
+        return marks, self.facts_of(marks)
+
+    def _complete(self, marks: BitMap, facts: BitMap) -> BitMap:
+        """Add the facts that follow only from several marks at once."""
+        jars = frozenset(jar for jar, naming in self._naming.items() if naming.intersect(marks))
+        kept, views, viewed = self._through_libraries(jars)
+        facts |= union(views[shape] for shape in facts & viewed) | kept
+        for number in facts & self._subclasses:
+            facts |= self._links(number, FrozenBitMap(self._inheritable[number] & marks))
+        if self._habits[LOADS_CLASSES].intersect(marks):
+            for mark in marks & self._loaded:
+                facts |= self._names.bitmap(self._reliance.of_type(self._marks[mark].name).facts)
+        # These methods of Class are native or too hot to hook, so the receiver is unknown.
+        modifiers = self._habits[READS_MODIFIERS].intersect(marks)
+        if modifiers or self._habits[READS_NAMES].intersect(marks):
+            used = [name for n in facts if (name := self._names.names[n]).startswith("shape:")]
+            facts |= self._names.bitmap(
+                name.replace("shape", "header", 1) for name in used if modifiers or "${" in name
+            )
+        return facts
+
+    def _facts_through_libraries(
+        self, jars: frozenset[str]
+    ) -> tuple[BitMap, dict[int, BitMap], BitMap]:
+        """A library may keep what it read for one test, and use it for the next.
+
+        Gives the facts for any user of these jars, and those for users of a reflected class too,
+        by the number of that class's shape.
+        """
+        packages = self._libraries.entered(jars)
+        kept = self._names.bitmap(f"library:{package}" for package in packages)
+        reflected: dict[str, BitMap] = defaultdict(BitMap)
+        for number in (n for package in packages for n in self._asked_by.get(package, ())):
+            mark = self._marks[number]
+            if mark.kind in ("members", "header", "lookup") and self._program.summary(mark.name):
+                reflected[mark.name] |= self._facts[number]
+            else:
+                kept |= self._facts[number]
+        views = {}
+        for name in reflected:
+            # A mapper that inspects a class goes on to the types of its members.
+            reached = [name]
+            for each in reached:
+                members = (m for s in self._program.lineage(each) for m in s.members.values())
+                types = {t for member in members for t in member.types if t in reflected}
+                reached += types.difference(reached)
+            shape = self._names.number(f"shape:{self._program.steady_class(name)}")
+            views[shape] = union(reflected[each] for each in reached)
+        return kept, views, BitMap(views)
+
+    def _find_inheritable(self) -> dict[int, BitMap]:
+        """For each class with instances, the methods that ran and that it could override."""
+        instance_methods: dict[str, BitMap] = defaultdict(BitMap)
+        for number, mark in self._marks.items():
+            name, _, key = mark.name.partition("#")
+            member = self._program.member(name, key) if mark.kind == "method" else None
+            if member and not member.access & STATIC and not key.startswith("<"):
+                instance_methods[name].add(number)
+        inheritable = {}
+        for fact, number in self._names.numbers.items():
+            if fact.startswith("overrides:"):
+                summary = self._program.by_steady_name(fact.partition(":")[2])
+                above = self._program.lineage(summary.name)[1:] if summary else []
+                if methods := union(instance_methods[each.name] for each in above):
+                    inheritable[number] = methods
+        return inheritable
+
+    def _link_facts(self, overrides: int, methods: FrozenBitMap) -> BitMap:
+        subclass = self._names.names[overrides].partition(":")[2]
+        keys = (self._marks[mark].name.partition("#")[2] for mark in methods)
+        return self._names.bitmap(f"link:{subclass}#{key}" for key in keys if "lambda$" not in key)
+
+
+def _add_declarations(recording: Recording) -> None:
+    """A test's declaration, and that of a suite around it, is one more thing that it used."""
+    number = max(recording.marks, default=0)
+    for scope in recording.scopes.values():
+        if scope.kind in ("test", "group") and scope.name and scope.hits is not None:
+            number += 1
+            recording.marks[number] = Mark("declares", scope.name)
+            scope.hits.add(number)

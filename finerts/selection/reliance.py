@@ -1,0 +1,210 @@
+"""What follows, statically, from each thing that the agent saw a test use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+
+from finerts.facts.classes import (
+    ANNOTATION,
+    INITIALISER,
+    STATIC,
+    ClassSummary,
+    is_method,
+    package_of,
+    simple_name,
+)
+from finerts.facts.names import split_test
+from finerts.facts.recording import Mark
+from finerts.facts.references import Reference
+from finerts.selection.declarations import fixture_members, with_enclosing, with_meta_annotations
+from finerts.selection.program import Program
+
+LOADS_CLASSES, READS_MODIFIERS, READS_NAMES = "loads classes", "reads modifiers", "reads names"
+FRAMEWORK_STORE = "store of JUnit"
+_HABITS = {
+    **dict.fromkeys(
+        ["getModifiers", "accessFlags", "isSealed", "toGenericString"], READS_MODIFIERS
+    ),
+    **dict.fromkeys(["getName", "getTypeName", "toString", "getEnclosingMethod"], READS_NAMES),
+}
+
+
+@dataclass(slots=True)
+class Uses:
+    facts: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)
+    """Keys of work done once, such as initialisers, that the user inherits."""
+    packages: set[str] = field(default_factory=set)
+    """Packages outside the project that it names."""
+    reads: set[str] = field(default_factory=set)
+    """Keys of long-lived state that it reads, and `writes` those that it assigns."""
+    writes: set[str] = field(default_factory=set)
+    habits: set[str] = field(default_factory=set)
+
+    def add(self, other: "Uses") -> None:
+        self.facts |= other.facts
+        self.shared |= other.shared
+        self.packages |= other.packages
+
+
+class Reliance:
+    def __init__(self, program: Program, outside_fact: Callable[[Mark], Mark | str | None]) -> None:
+        """`outside_fact` names the fact behind a mark that is not about code, or restates it."""
+        self._program, self._outside_fact = program, outside_fact
+        self.of_type = cache(self._of_type)
+        self.of_touch = cache(self._of_touch)
+        self.of_view = cache(self._of_view)
+        self._of_fixture = cache(self._fixture)
+
+    def of_mark(self, mark: Mark) -> Uses:
+        uses = Uses(packages={mark.by} if mark.by else set())
+        match mark.kind:
+            case "method":
+                class_name, _, key = mark.name.partition("#")
+                self._method(uses, class_name, key)
+            case "unprobed":
+                uses.facts.add(f"bytes:{mark.name}")
+                summary = self._program.summary(mark.name)
+                for key in filter(is_method, summary.members if summary else ()):
+                    self._method(uses, mark.name, key)
+                uses.add(self.of_view(mark.name))
+            case "members":
+                uses.add(self.of_view(mark.name))
+            case "header":
+                self._header(uses, mark.name)
+            case "lookup":
+                uses.facts.add(f"shape:{self._program.steady_class(mark.name)}")
+                uses.add(self.of_touch(mark.name))
+                if not self._program.summary(mark.name):
+                    uses.facts.add(f"library:{package_of(mark.name)}")
+            case "declares":
+                self._declaration(uses, mark.name)
+            case "shared":
+                uses.shared.add(mark.name)
+            case "state":
+                uses.reads.add(mark.name)
+            case "loaded":
+                pass
+            case _:
+                fact = self._outside_fact(mark)
+                if isinstance(fact, Mark):
+                    return self.of_mark(fact)
+                if fact:
+                    uses.facts.add(fact)
+                if mark.kind == "property":
+                    uses.reads.add(f"property {mark.name}")
+        return uses
+
+    def _of_type(self, name: str) -> Uses:
+        """Naming a class: its place in the hierarchy, but none of its code."""
+        lineage = self._program.lineage(name)
+        outside = self._program.outside_supertypes(name) if lineage else [name]
+        facts = {f"shape:{self._program.steady_class(each.name)}" for each in lineage}
+        if not all(each.readable for each in lineage):
+            facts |= {"classes:", "libraries:"}
+        packages = {package_of(each) for each in outside if not each.startswith("java.")}
+        return Uses(facts, packages=packages)
+
+    def _of_touch(self, name: str) -> Uses:
+        """Using a class in a way that initialises it."""
+        uses = Uses(shared={f"init {each.name}" for each in self._program.lineage(name)})
+        uses.add(self.of_type(name))
+        return uses
+
+    def _of_view(self, name: str) -> Uses:
+        uses = Uses()
+        uses.add(self.of_touch(name))
+        lineage = self._program.lineage(name)
+        if lineage:
+            uses.facts.add(f"overrides:{self._program.steady_class(name)}")
+        for summary in lineage:
+            uses.facts.add(f"view:{self._program.steady_class(summary.name)}")
+            on_members = [a for member in summary.members.values() for a in member.annotations]
+            self._annotations(uses, [*summary.annotations, *on_members])
+        return uses
+
+    def _header(self, uses: Uses, name: str) -> None:
+        uses.add(self.of_touch(name))
+        for summary in self._program.lineage(name):
+            uses.facts.add(f"header:{self._program.steady_class(summary.name)}")
+            self._annotations(uses, list(summary.annotations))
+
+    def _annotations(self, uses: Uses, names: list[str]) -> None:
+        for name in with_meta_annotations(self._program, names):
+            uses.add(self.of_type(name))
+            summary = self._program.summary(name)
+            if summary and summary.access & ANNOTATION:
+                uses.facts.add(f"view:{name}")
+
+    def _method(self, uses: Uses, class_name: str, key: str) -> None:
+        program = self._program
+        uses.add(self.of_touch(class_name))
+        member = program.member(class_name, key)
+        if member is None:
+            # Something rewrote the class as it was loaded, or it cannot be read.
+            uses.facts.add(f"bytes:{class_name}")
+            return
+        uses.facts.add(f"method:{program.steady_member(class_name, key)}")
+        if not member.access & STATIC:
+            uses.facts.add(f"overrides:{program.steady_class(class_name)}")
+        for reference in set(program.references(class_name, key)):
+            if reference.owner:
+                self._reference(uses, reference)
+        if key == INITIALISER:
+            own = f"field {class_name}#"
+            uses.reads = {state for state in uses.reads if not state.startswith(own)}
+            uses.writes = {state for state in uses.writes if not state.startswith(own)}
+
+    def _reference(self, uses: Uses, reference: Reference) -> None:
+        how, owner, key = reference
+        program = self._program
+        uses.add(self.of_type(owner))
+        name = simple_name(key)
+        if name == "loadClass":
+            uses.habits.add(LOADS_CLASSES)
+        if not program.summary(owner):
+            if owner == "java.lang.Class" and name in _HABITS:
+                uses.habits.add(_HABITS[name])
+            elif owner.endswith(("ExtensionContext$Store", "NamespacedHierarchicalStore")):
+                uses.reads.add(FRAMEWORK_STORE)
+                if not name.startswith("get") or "Compute" in name:
+                    uses.writes.add(FRAMEWORK_STORE)
+        elif how == "LITERAL":
+            self._header(uses, owner)
+        elif how == "LAMBDA":
+            uses.add(self.of_touch(owner))
+            uses.facts.add(f"overrides:{program.steady_class(owner)}")
+        elif key and how not in ("INVOKEVIRTUAL", "INVOKEINTERFACE"):
+            declarers = program.declarers(owner, key)
+            if not declarers or declarers[0].name != owner:
+                uses.facts.add(f"link:{program.steady_class(owner)}#{key}")
+            if not is_method(key):
+                self._field(uses, how, declarers, key)
+
+    def _field(self, uses: Uses, how: str, declarers: list[ClassSummary], name: str) -> None:
+        for declarer in declarers:
+            uses.add(self.of_touch(declarer.name))
+            uses.facts.add(f"field:{self._program.steady_member(declarer.name, name)}")
+            (uses.reads if how.startswith("GET") else uses.writes).add(
+                f"field {declarer.name}#{name}"
+            )
+
+    def _declaration(self, uses: Uses, test: str) -> None:
+        class_name, method = split_test(test)
+        uses.add(self._of_fixture(class_name))
+        if method:
+            uses.facts.add(f"test:{class_name}#{method}")
+            start = f"{method}("
+            for summary in self._program.lineage(class_name):
+                for member in [m for key, m in summary.members.items() if key.startswith(start)]:
+                    self._annotations(uses, [*member.annotations, *member.types])
+
+    def _fixture(self, class_name: str) -> Uses:
+        uses = Uses({f"fixture:{class_name}"})
+        uses.add(self.of_touch(class_name))
+        for summary in with_enclosing(self._program, class_name):
+            uses.add(self.of_type(summary.name))
+            members = fixture_members(self._program, summary)
+            named = [name for member in members for name in (*member.annotations, *member.types)]
+            self._annotations(uses, [*summary.annotations, *named])
+        return uses

@@ -1,0 +1,163 @@
+"""Work done once belongs to everyone who uses it.
+
+A test inherits what its groups ran, the shared work that it links to (initialisers, Spring
+contexts), and what earlier tests ran to make the long-lived state that it reads.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
+
+from finerts.facts.recording import JVM_SCOPE, Recording, Write
+from finerts.selection.beneath import CallGraph
+from finerts.selection.reliance import FRAMEWORK_STORE, Uses
+
+FEW_WRITES = 8
+"""State written more often than this is a pool or a busy cache. Passing on whole footprints would
+make every test depend on every other, so it passes on what ran beneath its accessors."""
+
+
+def union(bitmaps: Iterable[AbstractBitMap]) -> BitMap:
+    return BitMap.union(BitMap(), *bitmaps)
+
+
+@dataclass
+class _State:
+    readers: BitMap = field(default_factory=BitMap)
+    """Marks that read it, and `assigners` those that assign it."""
+    assigners: BitMap = field(default_factory=BitMap)
+    passed_on: BitMap = field(default_factory=BitMap)
+    writers: dict[FrozenBitMap, list[int]] = field(default_factory=dict)
+    """The scopes that wrote it so far, by the accessors that they ran."""
+
+
+class Sharing:
+    def __init__(self, recording: Recording, uses: dict[int, Uses], calls: CallGraph) -> None:
+        self._scopes, self._uses, self._calls = recording.scopes, uses, calls
+        self._marks = recording.marks
+        self.inherited: dict[int, BitMap] = {}
+        self.states_used: dict[int, set[str]] = defaultdict(set)
+        """For each scope, the written state that it read or wrote."""
+        self.left_behind: dict[int, dict[str, int]] = defaultdict(dict)
+        self.needs: dict[int, set[int]] = defaultdict(set)
+        """For each scope, the earlier ones whose leftovers it could not have made itself."""
+        self.follows: dict[int, set[int]] = defaultdict(set)
+        """Likewise, those whose leftovers it used at all."""
+
+        timeline = list(self._with_store_writes(recording.timeline))
+        counts = Counter(event.state for event in timeline if isinstance(event, Write))
+        self.busy = {state for state, count in counts.items() if count > FEW_WRITES}
+        self._states = {state: _State() for state in counts}
+        self._read_by: dict[int, list[str]] = {}
+        for mark, used in uses.items():
+            if read := [state for state in used.reads if state in counts]:
+                self._read_by[mark] = read
+                for state in read:
+                    self._states[state].readers.add(mark)
+            for state in used.writes & counts.keys():
+                self._states[state].assigners.add(mark)
+        self._reading = BitMap(self._read_by)
+        self._read_by_all = [state for state in counts if state.startswith("default ")]
+        for event in timeline:
+            if isinstance(event, Write):
+                self._write(event)
+            else:
+                self.inherited[event] = self._inherit(event)
+
+        self._shared: dict[str, BitMap] = defaultdict(BitMap)
+        for number, scope in self._scopes.items():
+            if scope.kind == "shared":
+                self._shared[scope.name] |= self.own(number)
+        self._links = {
+            mark: keys for mark, used in uses.items() if (keys := used.shared & self._shared.keys())
+        }
+        self._linking = BitMap(self._links)
+        self._closed: dict[str, BitMap] = {}
+
+    def _with_store_writes(self, timeline: list[int | Write]) -> Iterator[int | Write]:
+        """The agent does not watch JUnit's stores: any call that can fill one counts as a write."""
+        filling = BitMap(m for m, used in self._uses.items() if FRAMEWORK_STORE in used.writes)
+        for event in timeline:
+            if filling and not isinstance(event, Write) and filling.intersect(self._hits(event)):
+                yield Write([event], FRAMEWORK_STORE, 0, BitMap())
+            yield event
+
+    def _hits(self, scope: int) -> BitMap:
+        return self._scopes[scope].hits or BitMap()
+
+    def own(self, scope: int) -> BitMap:
+        return self._hits(scope) | self.inherited.get(scope, BitMap())
+
+    def ancestry(self, scope: int) -> list[int]:
+        """A scope, then the groups around it, then the JVM's."""
+        chain = [scope]
+        while chain[-1] != JVM_SCOPE:
+            chain.append(self._scopes[chain[-1]].parent)
+        return chain
+
+    def accessors(self, state: str, scope: int) -> BitMap:
+        known = self._states[state]
+        return (known.readers | known.assigners) & self._hits(scope)
+
+    def _write(self, write: Write) -> None:
+        state = self._states[write.state]
+        state.passed_on |= write.background
+        for writer in write.writers:
+            accessors = self.accessors(write.state, writer)
+            if write.state in self.busy and write.state.startswith(("field ", FRAMEWORK_STORE)):
+                state.passed_on |= self._calls.beneath(accessors, self._hits(writer), write.state)
+            else:
+                state.passed_on |= union(map(self._hits, self.ancestry(writer)))
+                state.passed_on |= union(self._states[s].passed_on for s in self._read_in(writer))
+            state.writers.setdefault(FrozenBitMap(accessors), []).append(writer)
+            self.left_behind[writer][write.state] = write.value
+            self.states_used[writer].add(write.state)
+
+    def _read_in(self, scope: int) -> set[str]:
+        marks = self._hits(scope) & self._reading
+        return {state for mark in marks for state in self._read_by[mark]}.union(self._read_by_all)
+
+    def _inherit(self, scope: int) -> BitMap:
+        hits, inherited = self._hits(scope), BitMap()
+        for key in self._read_in(scope):
+            state = self._states[key]
+            inherited |= state.passed_on
+            for accessors, writers in state.writers.items():
+                self.states_used[scope].add(key)
+                if key not in self.busy:
+                    self.follows[scope].update(writers)
+                if not self._could_fill(key, accessors, hits):
+                    self.needs[scope].update(writers)
+        return inherited
+
+    def _could_fill(self, key: str, accessors: FrozenBitMap, hits: BitMap) -> bool:
+        """Whether a reader ran the code by which the writer filled the state, as with a cache."""
+        state = self._states[key]
+        if key.startswith("property "):
+            return all(self._marks[mark].by for mark in state.readers & hits)
+        if assigners := accessors & state.assigners:
+            return assigners.intersect(hits)
+        if not accessors or not key.startswith(("field ", FRAMEWORK_STORE)):
+            return False
+        return accessors.intersect(hits) if key in self.busy else accessors <= hits
+
+    def closure(self, marks: BitMap) -> BitMap:
+        """With all the shared work that these marks lead to."""
+        return marks | union(map(self._close, self._keys_of(marks)))
+
+    def _keys_of(self, marks: BitMap) -> set[str]:
+        return set().union(*(self._links[mark] for mark in marks & self._linking))
+
+    def _close(self, key: str) -> BitMap:
+        if key not in self._closed:
+            reached, done, keys = BitMap(), set(), {key}
+            while keys:
+                done |= keys
+                reached |= union(self._closed[each] for each in keys if each in self._closed)
+                new = union(self._shared[each] for each in keys) - reached
+                reached |= new
+                keys = self._keys_of(new) - done
+            self._closed[key] = reached
+        return self._closed[key]

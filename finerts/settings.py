@@ -1,0 +1,46 @@
+"""The optional `finerts.toml`, read once into a frozen value."""
+
+import os
+from dataclasses import dataclass, fields
+
+from finerts.errors import UsageError
+
+FILE = "finerts.toml"
+MOST_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each setting is a list of patterns, in which `*` matches any text."""
+
+    always_run: tuple[str, ...] = ()
+    run_all_on: tuple[str, ...] = ()
+    stable_programs: tuple[str, ...] = ()
+    stable_servers: tuple[str, ...] = ()
+
+
+def load_settings(root: str) -> Settings:
+    path = os.path.join(root, FILE)
+    if not os.path.lexists(path):
+        return Settings()
+    import tomllib
+
+    try:
+        if os.path.getsize(path) > MOST_BYTES:
+            raise ValueError("it is larger than 1 MiB")
+        with open(path, encoding="utf-8-sig") as file:
+            table = tomllib.loads(file.read())
+    except UnicodeDecodeError as error:
+        raise UsageError(f"cannot read `{FILE}`", "it is not UTF-8", "save it as UTF-8") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"cannot read `{FILE}`", str(error)) from error
+    names = {field.name.replace("_", "-"): field.name for field in fields(Settings)}
+    for key, value in table.items():
+        if key not in names:
+            known = ", ".join(f"`{name}`" for name in names)
+            raise UsageError(
+                f"cannot read `{FILE}`", f"`{key}` is not a setting", f"the settings are {known}"
+            )
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise UsageError(f"cannot read `{FILE}`", f"`{key}` must be a list of strings")
+    return Settings(**{names[key]: tuple(value) for key, value in table.items()})

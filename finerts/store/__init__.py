@@ -1,0 +1,1 @@
+"""What runs leave behind: the agent's journals, and the store in `.mrts/`."""

@@ -1,0 +1,43 @@
+"""One run at a time in a checkout: two would fight over its build folders too."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from finerts.store.database import FOLDER
+
+
+@contextmanager
+def locked(root: str, note: Callable[[str], None]) -> Iterator[None]:
+    """Make the store's folder and hold its lock.
+
+    SQLite's lock works on every platform, and the system releases it when its holder is killed.
+    """
+    folder = os.path.join(root, FOLDER)
+    os.makedirs(folder, exist_ok=True)
+    ignore = os.path.join(folder, ".gitignore")
+    if not os.path.exists(ignore) or not os.path.getsize(ignore):
+        with open(ignore, "w", encoding="ascii") as file:
+            file.write("*\n")
+    path = os.path.join(folder, "lock")
+    if os.path.exists(path) and os.path.getsize(path):
+        os.truncate(path, 0)
+    with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as lock:
+        waiting = False
+        while not _take(lock):
+            if not waiting:
+                note("Waiting for another finerts run in this project")
+            waiting = True
+        yield
+
+
+def _take(lock: sqlite3.Connection) -> bool:
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_BUSY":
+            raise OSError(f"{error}: `{FOLDER}/lock`") from error
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The files as they are now: sources, class path, and the present value of each fact."""

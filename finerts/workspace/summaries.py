@@ -1,0 +1,36 @@
+"""Summaries of class files, cached by content, so that only changed classes start a JVM."""
+
+from collections.abc import Callable
+
+from finerts.bytecode import jvm
+from finerts.facts.classes import ClassSummary
+from finerts.workspace.cache import Cache
+
+
+class Summaries:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._loaded: dict[tuple[str, str], ClassSummary] = {}
+        self.jdk = ""
+        """The JDK that runs ASM if it is needed: the build's own."""
+
+    def get(self, name: str, content: str, read: Callable[[], bytes]) -> ClassSummary:
+        if (name, content) not in self._loaded:
+            self._loaded[name, content] = self._load(name, content, read)
+        return self._loaded[name, content]
+
+    def _load(self, name: str, content: str, read: Callable[[], bytes]) -> ClassSummary:
+        key = f"class {name} {content}"
+        if plain := self._cache.get(key):
+            return ClassSummary.from_plain(plain)
+        summary = self.of_bytes(name, read())
+        if summary.content != content:
+            return ClassSummary(name, content)  # It was rewritten since it was listed.
+        self._cache.put(key, summary.plain())
+        return summary
+
+    def of_bytes(self, name: str, data: bytes) -> ClassSummary:
+        from finerts.bytecode.summarise import summarise
+
+        jvm.start(self.jdk)
+        return summarise(name, data)
