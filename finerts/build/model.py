@@ -18,6 +18,8 @@ class CompileStep:
     """Where the build tool lists the files that this step read and made."""
     needs_build: str = ""
     """Why only the build tool can run it, if so."""
+    reads_anything: bool = False
+    """Whether it may run code of its own, which any change can affect."""
 
 
 @dataclass

@@ -7,8 +7,11 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def matcher(includes: Iterable[str], excludes: Iterable[str]) -> Callable[[str], bool]:
-    """No includes means every path."""
-    included, excluded = _compile(list(includes) or ["**"]), _compile(list(excludes))
+    """No includes means every path. An empty pattern, from an unset property, is ignored."""
+    included, excluded = (
+        _compile([*filter(None, includes)] or ["**"]),
+        _compile([*filter(None, excludes)]),
+    )
     return lambda path: bool(included.fullmatch(path)) and not excluded.fullmatch(path)
 
 

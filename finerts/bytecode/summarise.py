@@ -28,6 +28,7 @@ _INNER_CLASS = re.compile(
     r"^  // access flags \w+\n.* INNERCLASS (\S+) (\S+) (\S+)\n?", re.MULTILINE
 )
 _ANNOTATION = re.compile(r"^ +(?:default=|@L).*", re.MULTILINE)
+_NAMED = re.compile(r"(?<![\w.$])(?:L([\w/$]+);|([\w.$]+)(?:\[\])*\.class\b)")
 _KOTLIN_METADATA = re.compile(r"^  @Lkotlin/Metadata;.*", re.MULTILINE)
 _SIGNATURE = re.compile(r"// signature (.*)")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
@@ -147,7 +148,8 @@ def _reflected(text: str) -> str:
 
 
 def _annotations(text: str) -> tuple[str, ...]:
-    return _unique(classes_in(_STRING.sub("", "\n".join(_ANNOTATION.findall(text)))))
+    lines = _STRING.sub("", "\n".join(_ANNOTATION.findall(text)))
+    return _unique([_dotted(named or literal) for named, literal in _NAMED.findall(lines)])
 
 
 def _name_lambdas(owner: str, access: dict[str, int], codes: dict[str, str]) -> dict[str, str]:

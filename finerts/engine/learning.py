@@ -3,8 +3,6 @@
 import os
 import re
 
-from pyroaring import BitMap
-
 from finerts.build.reports import reported_classes
 from finerts.engine.outside import OutsideFacts
 from finerts.engine.task_run import TaskRun, snapshot
@@ -12,11 +10,10 @@ from finerts.facts.classes import top_level
 from finerts.facts.names import NEVER_HOLD, STEADY, split_fact
 from finerts.facts.recording import FAILED, Recording
 from finerts.facts.records import WHOLE_TASK, Debt, Fact
+from finerts.selection.footprints import Names
 from finerts.selection.lessons import Learner
 from finerts.selection.pollution import exposed_tests
-from finerts.selection.reliance import Reliance
 from finerts.selection.sharing import union
-from finerts.workspace.present import Present
 
 _ALL_TOGETHER = re.compile(
     r"^\s*junit\.jupiter\.(testmethod\.order|testinstance\.lifecycle)\.default", re.M
@@ -27,10 +24,16 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     """Returns the left-out tests that turn out to need running after all."""
     task, present, printer = run.task, run.present, run.project.printer
     recordings = run.recordings()
-    learner = Learner(present.program, run.test_classes, _all_together(run))
+    present.forget_files()
+    number_of = run.project.store.numbering()
+
+    def fact(name: str) -> Fact:
+        return Fact(name, STEADY if split_fact(name)[0] in NEVER_HOLD else present.value(name))
+
+    names = Names(lambda name: number_of(fact(name)))
+    learner = Learner(run.reliance, names, run.test_classes, _all_together(run))
     for recording in recordings:
-        reliance = Reliance(present.program, OutsideFacts(recording, present))
-        learner.add(recording, reliance, blame_unfinished=not interrupted)
+        learner.add(recording, OutsideFacts(recording, present), blame_unfinished=not interrupted)
         for fault in dict.fromkeys(recording.faults):
             printer.warn(f"the tests of `{task.key}` will run again, as the agent reports: {fault}")
 
@@ -60,7 +63,7 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     used |= union(each.footprint for each in lessons.inventories.values())
     run.project.store.record(
         task.key,
-        _facts(lessons.names.names, used, present),
+        {number: fact(names.names[number]) for number in used},
         lessons.passes,
         lessons.debts | exposed,
         lessons.inventories,
@@ -68,15 +71,6 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     for recording in recordings:
         _note_launch(run, recording)
     return exposed
-
-
-def _facts(names: list[str], used: BitMap, present: Present) -> dict[int, Fact]:
-    present.forget_files()
-    return {
-        number: Fact(name, STEADY if split_fact(name)[0] in NEVER_HOLD else present.value(name))
-        for number in used
-        for name in [names[number]]
-    }
 
 
 def _is_unchanged(run: TaskRun) -> bool:

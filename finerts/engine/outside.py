@@ -38,6 +38,11 @@ class OutsideFacts:
         return f"resource:{name}"
 
     @cached_property
+    def _scratch(self) -> set[str]:
+        """Folders that the JVM wrote into."""
+        return {os.path.dirname(path) for path in self._recording.written}
+
+    @cached_property
     def _names_stamp(self) -> bool:
         """Whether the project can look a value up. If not, only Spring's start-up reads the stamp."""
         program = self._present.program
@@ -50,6 +55,8 @@ class OutsideFacts:
         if path in self._recording.written and (mark.kind == "exists" or not mark.seen):
             return None  # It looked whether it had to make the file.
         portable = self._present.anchors.portable(path)
+        if mark.kind == "listing" and not portable.startswith("{root}") and path in self._scratch:
+            return None
         if not _is_as_seen(mark):
             return f"unsteady:{portable}"
         for root in self._present.class_path.roots if mark.kind == "file" else ():

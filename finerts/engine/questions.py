@@ -71,7 +71,7 @@ def names_code(wanted: str, name: str) -> bool:
     dotted = "." + re.sub(r"\$\{.*", "", class_name).replace("$", ".") + "."
     asked = "." + wanted_class.replace("$", ".") + "."
     if not wanted_member:
-        return asked in dotted
+        return asked in dotted or wanted == re.split(r"[(]| \(in ", member)[0]
     shown = readable("method", member).replace(" ", "")
     return dotted.endswith(asked) and (
         wanted_member in (member, re.split(r"[(]| \(in ", member)[0])

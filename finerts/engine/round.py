@@ -87,7 +87,9 @@ class Round:
     def tick(self) -> None:
         while self._chores:
             self._chores.pop(0)()
-        if self._running and time.monotonic() - self._last_look > 0.2:
+        if self._running and time.monotonic() - self._last_look > 0.25:
+            for run in self._running.values():
+                run.prepare()
             outcomes = [r.outcomes for run in self._running.values() for r in run.recordings()]
             failed = sum(list(each.values()).count(FAILED) for each in outcomes)
             expected = sum(len(run.selection.selected) for run in self._running.values())

@@ -144,7 +144,7 @@ class _Runner:
 
         for step in model.compiles[self._proved :]:
             if self._options.via_build and os.environ.get("CI"):
-                step.needs_build = "the last build was made for CI"
+                step.needs_build, step.reads_anything = "the last build was made for CI", True
             elif not model.needs_build:
                 prove(step, model.jdk, self._project.cache, self._project.new_folder())
         self._proved = len(model.compiles)

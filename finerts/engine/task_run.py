@@ -11,6 +11,7 @@ from finerts.facts.classes import top_level
 from finerts.facts.recording import Recording
 from finerts.facts.records import Reason
 from finerts.facts.task import LAUNCH_PROPERTIES, TestTask
+from finerts.selection.reliance import Reliance
 from finerts.selection.select import select, stale_facts
 from finerts.shipped import AGENT_JAR
 from finerts.store.journals import Journals
@@ -33,6 +34,7 @@ class TaskRun:
         self.started_ns = 0
         self.not_searched: dict[str, tuple[str, ...]] = {}
         self._folder = ""
+        self._prepared: set[str] = set()
 
     def _reason_to_force(self, test: str) -> Reason | None:
         for pattern in self.project.settings.always_run:
@@ -68,6 +70,19 @@ class TaskRun:
     @cached_property
     def _journals(self) -> Journals:
         return Journals(self._folder)
+
+    @cached_property
+    def reliance(self) -> Reliance:
+        return Reliance(self.present.program)
+
+    def prepare(self) -> None:
+        """Work out, while the tests still run, what follows from the methods that have run."""
+        for recording in self.recordings():
+            for mark in recording.marks.values():
+                if mark.kind == "method" and mark.name not in self._prepared:
+                    self._prepared.add(mark.name)
+                    for fact in self.reliance.of_method(mark.name).facts:
+                        self.present.value(fact)
 
     def recordings(self) -> list[Recording]:
         return self._journals.read() if os.path.isdir(self._folder) else []

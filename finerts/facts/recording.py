@@ -38,6 +38,8 @@ class Write(NamedTuple):
     value: int
     background: BitMap
     """What ran on background threads that may have made the change."""
+    holds: list[str] | None = None
+    """The project classes of the objects in it, if they are known."""
 
 
 class Case(NamedTuple):
@@ -109,10 +111,10 @@ class Recording:
                     self.loaded.add(origin)
             case ["left", test, root]:
                 self.roots[test] = root
-            case ["write", writers, state, value, since]:
+            case ["write", writers, state, value, since, holds]:
                 late = [hits for at, hits in self._background if at >= since] if since >= 0 else []
                 background = BitMap.union(BitMap(), *late)
-                self.timeline.append(Write(writers or [JVM_SCOPE], state, value, background))
+                self.timeline.append(Write(writers or [JVM_SCOPE], state, value, background, holds))
             case ["background", interval, hits]:
                 self._background.append((interval, BitMap(hits)))
             case ["together", root]:

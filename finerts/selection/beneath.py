@@ -7,7 +7,7 @@ from itertools import pairwise
 from pyroaring import BitMap
 
 from finerts.facts.classes import INITIALISER, simple_name
-from finerts.facts.recording import Mark
+from finerts.facts.recording import Mark, Write
 from finerts.facts.references import classes_in
 from finerts.selection.declarations import is_test
 from finerts.selection.program import Program
@@ -32,17 +32,17 @@ class CallGraph:
     def _edges(self) -> "_Edges":
         return _Edges(self._program, self._methods)
 
-    def beneath(self, accessors: BitMap, ran: BitMap, state: str) -> BitMap:
+    def beneath(self, accessors: BitMap, ran: BitMap, write: Write) -> BitMap:
         """The marks that can have made a value that these accessors stored."""
         edges = self._edges
-        reached = self._with_suppliers(accessors, ran, state)
+        reached = self._with_suppliers(accessors, ran, write.state)
         if not reached or reached.intersect(edges.tests):
             return ran
-        new = reached
+        new, held = reached, self._held_callbacks(ran, write.holds)
         while new:
             found = BitMap().union(*(edges.callees[mark] for mark in new))
             if new.intersect(edges.calling_out):
-                found |= self._long_lived_callbacks(ran)
+                found |= held
             new = (found & ran) - reached
             reached = reached | new
         return reached | ((ran & self._other_marks) - self._declarations)
@@ -57,12 +57,13 @@ class CallGraph:
             reached = reached | new
         return reached
 
-    def _long_lived_callbacks(self, ran: BitMap) -> BitMap:
-        """Lambdas and overrides that a container held from before: a cache's loader, say."""
+    def _held_callbacks(self, ran: BitMap, holds: list[str] | None) -> BitMap:
+        """Lambdas and overrides that the state holds, and may call: a cache's loader, say."""
         edges = self._edges
-        return BitMap(
-            mark for mark in ran & edges.callbacks if not edges.makers[mark].intersect(ran)
-        )
+        if holds is None:
+            return BitMap(m for m in ran & edges.callbacks if not edges.makers[m].intersect(ran))
+        held = (each.name for name in holds for each in self._program.lineage(name))
+        return BitMap().union(*(edges.callbacks_of[name] for name in held))
 
 
 class _Edges:
@@ -73,6 +74,8 @@ class _Edges:
         self.makers: dict[int, BitMap] = defaultdict(BitMap)
         """For a callback, the methods other than initialisers that make its object."""
         self.callbacks, self.calling_out, self.setters, self.tests = (BitMap() for _ in range(4))
+        self.callbacks_of: dict[str, BitMap] = defaultdict(BitMap)
+        """For a class, its overrides and the targets of the lambdas that it makes."""
         self.returned: dict[int, set[str]] = {}
         self._program, self._methods = program, methods
         self._by_key: dict[str, list[int]] = defaultdict(list)
@@ -114,6 +117,7 @@ class _Edges:
                 for target in self._targets(owner, key):
                     self.callees[mark].add(target)
                     self.callbacks.add(target)
+                    self.callbacks_of[name].add(target)
                     self.makers[target].update(made_here)
                     self._by_interface[interface].add(target)
             elif key.startswith("<init>") and owner != name:
@@ -151,6 +155,7 @@ class _Edges:
         outside = (program.outside_methods(each) for each in program.outside_supertypes(name))
         if not key.startswith("<") and any(found is None or key in found for found in outside):
             self.callbacks.add(mark)
+            self.callbacks_of[name].add(mark)
             self.makers[mark] |= self._constructed_by.get(name, BitMap())
             for constructor in self._constructed_by.get(name, ()):
                 self.callees[constructor].add(mark)

@@ -24,6 +24,7 @@ _DEPEND_ON_EACH_OTHER = {
 }
 _RUN_WITH = "org.junit.runner.RunWith"
 _KNOWN_RUNNERS = (
+    "com.google.testing.junit.testparameterinjector.TestParameterInjector",
     "org.junit.runners.",
     "org.junit.experimental.",
     "org.junit.internal.runners.JUnit38ClassRunner",
@@ -102,7 +103,7 @@ def runs_together(program: Program, name: str) -> bool:
 def unknown_runner(program: Program, name: str) -> str:
     for summary in program.lineage(name):
         if _RUN_WITH in summary.annotations:
-            runner = summary.annotations[summary.annotations.index(_RUN_WITH) + 1]
+            runner = (*summary.annotations, "a runner")[summary.annotations.index(_RUN_WITH) + 1]
             return "" if runner.startswith(_KNOWN_RUNNERS) else runner
     return ""
 

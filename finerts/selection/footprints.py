@@ -1,32 +1,38 @@
 """Turns one JVM's recording into the facts that each of its tests relied on."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from pyroaring import BitMap, FrozenBitMap
 
 from finerts.facts.classes import STATIC
-from finerts.facts.recording import Mark, Recording
+from finerts.facts.recording import JVM_SCOPE, Mark, Recording
 from finerts.selection.beneath import CallGraph
 from finerts.selection.libraries import Libraries
-from finerts.selection.program import Program
-from finerts.selection.reliance import LOADS_CLASSES, READS_MODIFIERS, READS_NAMES, Reliance
+from finerts.selection.reliance import (
+    LOADS_CLASSES,
+    READS_MODIFIERS,
+    READS_NAMES,
+    OutsideFact,
+    Reliance,
+)
 from finerts.selection.sharing import Sharing, union
 
 
 class Names:
-    """Numbers the names of facts, so that a footprint is a bitmap."""
+    """Numbers facts by their names, so that a footprint is a bitmap."""
 
-    def __init__(self) -> None:
+    def __init__(self, assign: Callable[[str], int]) -> None:
+        self._assign = assign
         self.numbers: dict[str, int] = {}
-        self.names: list[str] = []
+        self.names: dict[int, str] = {}
 
     def number(self, name: str) -> int:
         number = self.numbers.get(name)
         if number is None:
-            number = self.numbers[name] = len(self.names)
-            self.names.append(name)
+            number = self.numbers[name] = self._assign(name)
+            self.names[number] = name
         return number
 
     def bitmap(self, names: Iterable[str]) -> BitMap:
@@ -35,12 +41,13 @@ class Names:
 
 class Footprints:
     def __init__(
-        self, recording: Recording, program: Program, reliance: Reliance, names: Names
+        self, recording: Recording, reliance: Reliance, outside: OutsideFact, names: Names
     ) -> None:
+        program = reliance.program
         self._program, self._reliance, self._names = program, reliance, names
         self._marks = recording.marks
         _add_declarations(recording)
-        uses = {number: reliance.of_mark(mark) for number, mark in self._marks.items()}
+        uses = {number: reliance.of_mark(mark, outside) for number, mark in self._marks.items()}
         self.sharing = Sharing(recording, uses, CallGraph(program, self._marks))
         self._facts = {number: names.bitmap(used.facts) for number, used in uses.items()}
 
@@ -56,9 +63,21 @@ class Footprints:
                 self._habits[habit].add(number)
             if by := self._marks[number].by:
                 self._asked_by[by].append(number)
+        of_jvm = self.sharing.own(JVM_SCOPE) - BitMap(
+            n for n, mark in self._marks.items() if mark.kind == "method"
+        )
+        jars = [jar for jar, naming in self._naming.items() if naming.intersect(of_jvm)]
+        self._around = names.bitmap(f"library:{p}" for p in self._libraries.behind_all_tests(jars))
+        self._naming = {jar: naming - of_jvm for jar, naming in self._naming.items()}
         self._loaded = BitMap(n for n, mark in self._marks.items() if mark.kind == "loaded")
         self._inheritable = self._find_inheritable()
         self._subclasses = BitMap(self._inheritable)
+        shapes = {n: name for name, n in names.numbers.items() if name.startswith("shape:")}
+        self._shapes = {
+            READS_MODIFIERS: BitMap(shapes),
+            READS_NAMES: BitMap(n for n, name in shapes.items() if "${" in name),
+        }
+        self._header_of = cache(lambda n: names.number(shapes[n].replace("shape", "header", 1)))
         self._through_libraries = cache(self._facts_through_libraries)
         self._links = cache(self._link_facts)
         self._of_group = cache(self._group)
@@ -92,12 +111,9 @@ class Footprints:
             for mark in marks & self._loaded:
                 facts |= self._names.bitmap(self._reliance.of_type(self._marks[mark].name).facts)
         # These methods of Class are native or too hot to hook, so the receiver is unknown.
-        modifiers = self._habits[READS_MODIFIERS].intersect(marks)
-        if modifiers or self._habits[READS_NAMES].intersect(marks):
-            used = [name for n in facts if (name := self._names.names[n]).startswith("shape:")]
-            facts |= self._names.bitmap(
-                name.replace("shape", "header", 1) for name in used if modifiers or "${" in name
-            )
+        for habit, shapes in self._shapes.items():
+            if self._habits[habit].intersect(marks):
+                facts.update(map(self._header_of, facts & shapes))
         return facts
 
     def _facts_through_libraries(
@@ -109,7 +125,7 @@ class Footprints:
         by the number of that class's shape.
         """
         packages = self._libraries.entered(jars)
-        kept = self._names.bitmap(f"library:{package}" for package in packages)
+        kept = self._names.bitmap(f"library:{package}" for package in packages) | self._around
         reflected: dict[str, BitMap] = defaultdict(BitMap)
         for number in (n for package in packages for n in self._asked_by.get(package, ())):
             mark = self._marks[number]

@@ -12,8 +12,7 @@ from finerts.facts.recording import FAILED, JVM_SCOPE, Recording
 from finerts.facts.records import WHOLE_TASK, Debt, Inventory, Pass
 from finerts.selection.declarations import runs_together, unknown_runner
 from finerts.selection.footprints import Footprints, Names
-from finerts.selection.program import Program
-from finerts.selection.reliance import Reliance
+from finerts.selection.reliance import OutsideFact, Reliance
 from finerts.selection.sharing import union
 
 FAILED_BEFORE = "failed: it failed when it last ran"
@@ -35,7 +34,7 @@ class Leftover:
 class Lessons:
     """Footprints are sets of numbers in `names`."""
 
-    names: Names = field(default_factory=Names)
+    names: Names
     passes: dict[str, Pass] = field(default_factory=dict)
     debts: dict[str, Debt] = field(default_factory=dict)
     inventories: dict[str, Inventory] = field(default_factory=dict)
@@ -45,9 +44,12 @@ class Lessons:
 class Learner:
     """Takes the recordings of all the JVMs of one run of a task."""
 
-    def __init__(self, program: Program, test_classes: set[str], all_together: bool) -> None:
-        self._program, self._test_classes, self._all_together = program, test_classes, all_together
-        self._lessons = Lessons()
+    def __init__(
+        self, reliance: Reliance, names: Names, test_classes: set[str], all_together: bool
+    ) -> None:
+        self._reliance, self._program = reliance, reliance.program
+        self._test_classes, self._all_together = test_classes, all_together
+        self._lessons = Lessons(names)
         self._bitmap = self._lessons.names.bitmap
         self._roots: dict[str, str] = {}
         self._facts: dict[str, BitMap] = defaultdict(BitMap)
@@ -59,7 +61,7 @@ class Learner:
         self._together: set[str] = set()
         self._discovery: dict[str, BitMap] = defaultdict(BitMap)
 
-    def add(self, recording: Recording, reliance: Reliance, blame_unfinished: bool) -> None:
+    def add(self, recording: Recording, outside: OutsideFact, blame_unfinished: bool) -> None:
         self._roots |= {test: self._root(root) for test, root in recording.roots.items()}
         self._failed |= {test for test, status in recording.outcomes.items() if status == FAILED}
         self._failed.update(recording.unfinished() if blame_unfinished else ())
@@ -68,7 +70,7 @@ class Learner:
         if not recording.is_whole:
             self._spoiled.update(scope.name for scope in tests.values())
             return
-        footprints = Footprints(recording, self._program, reliance, self._lessons.names)
+        footprints = Footprints(recording, self._reliance, outside, self._lessons.names)
         sharing = footprints.sharing
         first_below: dict[int, str] = {}
         for number, scope in tests.items():

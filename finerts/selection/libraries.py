@@ -35,8 +35,7 @@ class Libraries:
         }
         for jar in frameworks:
             self._leads_to[jar].clear()
-        unnamed = self._packages.keys() - self._reach(self.jars_of(named))
-        self._in_every_test = frameworks | self._reach(unnamed)
+        self._unnamed = frameworks | self._packages.keys() - self._reach(self.jars_of(named))
 
     def jars_of(self, packages: Iterable[str]) -> set[str]:
         return {jar for package in packages for jar in self._jars_with(package)}
@@ -49,6 +48,14 @@ class Libraries:
         return reached
 
     def entered(self, named_jars: Iterable[str]) -> set[str]:
-        """The loaded packages of the jars that a test names, leads to, or cannot be cleared of."""
-        jars = self._reach(named_jars) | self._in_every_test
+        """The loaded packages of the jars that a test names or leads to, and of those that nothing
+        names, for which no test can be ruled out.
+        """
+        return self._packages_of(self._reach(named_jars) | self._unnamed)
+
+    def behind_all_tests(self, named_by_jvm: Iterable[str]) -> set[str]:
+        """What runs around the tests, such as a listener, and what the unnamed jars lead to."""
+        return self._packages_of(self._reach({*named_by_jvm, *self._unnamed}))
+
+    def _packages_of(self, jars: set[str]) -> set[str]:
         return {package for jar in jars for package in self._packages.get(jar, ())}

@@ -23,6 +23,8 @@ def exposed_tests(
     for leftover in leftovers:
         if number(leftover.value) or number(f"busy:{leftover.state}"):
             continue
+        if not leftover.accessors and number(f"state:{leftover.state}"):
+            continue  # A library sets it, as it did before: a process id, say.
         # A test that runs first fills a cache that another one filled before. That is not new.
         before = union(each.footprint for each in history.passes.get(leftover.test, ()))
         if all(number(name) in before for name in (f"state:{leftover.state}", *leftover.accessors)):

@@ -21,6 +21,8 @@ from finerts.selection.program import Program
 
 LOADS_CLASSES, READS_MODIFIERS, READS_NAMES = "loads classes", "reads modifiers", "reads names"
 FRAMEWORK_STORE = "store of JUnit"
+ANY_PROPERTY = "property *"
+_SETTERS = ("setProperty", "clearProperty", "setProperties", "put", "putAll", "remove", "load")
 _HABITS = {
     **dict.fromkeys(
         ["getModifiers", "accessFlags", "isSealed", "toGenericString"], READS_MODIFIERS
@@ -47,24 +49,33 @@ class Uses:
         self.packages |= other.packages
 
 
+OutsideFact = Callable[[Mark], Mark | str | None]
+"""Names the fact behind a mark that is not about code, or restates the mark."""
+
+
 class Reliance:
-    def __init__(self, program: Program, outside_fact: Callable[[Mark], Mark | str | None]) -> None:
-        """`outside_fact` names the fact behind a mark that is not about code, or restates it."""
-        self._program, self._outside_fact = program, outside_fact
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.of_method = cache(self._of_method)
         self.of_type = cache(self._of_type)
         self.of_touch = cache(self._of_touch)
         self.of_view = cache(self._of_view)
         self._of_fixture = cache(self._fixture)
 
-    def of_mark(self, mark: Mark) -> Uses:
+    def _of_method(self, name: str) -> Uses:
+        uses = Uses()
+        class_name, _, key = name.partition("#")
+        self._method(uses, class_name, key)
+        return uses
+
+    def of_mark(self, mark: Mark, outside: OutsideFact) -> Uses:
+        if mark.kind == "method":
+            return self.of_method(mark.name)
         uses = Uses(packages={mark.by} if mark.by else set())
         match mark.kind:
-            case "method":
-                class_name, _, key = mark.name.partition("#")
-                self._method(uses, class_name, key)
             case "unprobed":
                 uses.facts.add(f"bytes:{mark.name}")
-                summary = self._program.summary(mark.name)
+                summary = self.program.summary(mark.name)
                 for key in filter(is_method, summary.members if summary else ()):
                     self._method(uses, mark.name, key)
                 uses.add(self.of_view(mark.name))
@@ -73,9 +84,9 @@ class Reliance:
             case "header":
                 self._header(uses, mark.name)
             case "lookup":
-                uses.facts.add(f"shape:{self._program.steady_class(mark.name)}")
+                uses.facts.add(f"shape:{self.program.steady_class(mark.name)}")
                 uses.add(self.of_touch(mark.name))
-                if not self._program.summary(mark.name):
+                if not self.program.summary(mark.name):
                     uses.facts.add(f"library:{package_of(mark.name)}")
             case "declares":
                 self._declaration(uses, mark.name)
@@ -86,9 +97,9 @@ class Reliance:
             case "loaded":
                 pass
             case _:
-                fact = self._outside_fact(mark)
+                fact = outside(mark)
                 if isinstance(fact, Mark):
-                    return self.of_mark(fact)
+                    return self.of_mark(fact, outside)
                 if fact:
                     uses.facts.add(fact)
                 if mark.kind == "property":
@@ -97,9 +108,9 @@ class Reliance:
 
     def _of_type(self, name: str) -> Uses:
         """Naming a class: its place in the hierarchy, but none of its code."""
-        lineage = self._program.lineage(name)
-        outside = self._program.outside_supertypes(name) if lineage else [name]
-        facts = {f"shape:{self._program.steady_class(each.name)}" for each in lineage}
+        lineage = self.program.lineage(name)
+        outside = self.program.outside_supertypes(name) if lineage else [name]
+        facts = {f"shape:{self.program.steady_class(each.name)}" for each in lineage}
         if not all(each.readable for each in lineage):
             facts |= {"classes:", "libraries:"}
         packages = {package_of(each) for each in outside if not each.startswith("java.")}
@@ -107,37 +118,37 @@ class Reliance:
 
     def _of_touch(self, name: str) -> Uses:
         """Using a class in a way that initialises it."""
-        uses = Uses(shared={f"init {each.name}" for each in self._program.lineage(name)})
+        uses = Uses(shared={f"init {each.name}" for each in self.program.lineage(name)})
         uses.add(self.of_type(name))
         return uses
 
     def _of_view(self, name: str) -> Uses:
         uses = Uses()
         uses.add(self.of_touch(name))
-        lineage = self._program.lineage(name)
+        lineage = self.program.lineage(name)
         if lineage:
-            uses.facts.add(f"overrides:{self._program.steady_class(name)}")
+            uses.facts.add(f"overrides:{self.program.steady_class(name)}")
         for summary in lineage:
-            uses.facts.add(f"view:{self._program.steady_class(summary.name)}")
+            uses.facts.add(f"view:{self.program.steady_class(summary.name)}")
             on_members = [a for member in summary.members.values() for a in member.annotations]
             self._annotations(uses, [*summary.annotations, *on_members])
         return uses
 
     def _header(self, uses: Uses, name: str) -> None:
         uses.add(self.of_touch(name))
-        for summary in self._program.lineage(name):
-            uses.facts.add(f"header:{self._program.steady_class(summary.name)}")
+        for summary in self.program.lineage(name):
+            uses.facts.add(f"header:{self.program.steady_class(summary.name)}")
             self._annotations(uses, list(summary.annotations))
 
     def _annotations(self, uses: Uses, names: list[str]) -> None:
-        for name in with_meta_annotations(self._program, names):
+        for name in with_meta_annotations(self.program, names):
             uses.add(self.of_type(name))
-            summary = self._program.summary(name)
+            summary = self.program.summary(name)
             if summary and summary.access & ANNOTATION:
                 uses.facts.add(f"view:{name}")
 
     def _method(self, uses: Uses, class_name: str, key: str) -> None:
-        program = self._program
+        program = self.program
         uses.add(self.of_touch(class_name))
         member = program.member(class_name, key)
         if member is None:
@@ -157,7 +168,7 @@ class Reliance:
 
     def _reference(self, uses: Uses, reference: Reference) -> None:
         how, owner, key = reference
-        program = self._program
+        program = self.program
         uses.add(self.of_type(owner))
         name = simple_name(key)
         if name == "loadClass":
@@ -165,6 +176,8 @@ class Reliance:
         if not program.summary(owner):
             if owner == "java.lang.Class" and name in _HABITS:
                 uses.habits.add(_HABITS[name])
+            elif owner in ("java.lang.System", "java.util.Properties") and name in _SETTERS:
+                uses.writes.add(ANY_PROPERTY)
             elif owner.endswith(("ExtensionContext$Store", "NamespacedHierarchicalStore")):
                 uses.reads.add(FRAMEWORK_STORE)
                 if not name.startswith("get") or "Compute" in name:
@@ -184,7 +197,7 @@ class Reliance:
     def _field(self, uses: Uses, how: str, declarers: list[ClassSummary], name: str) -> None:
         for declarer in declarers:
             uses.add(self.of_touch(declarer.name))
-            uses.facts.add(f"field:{self._program.steady_member(declarer.name, name)}")
+            uses.facts.add(f"field:{self.program.steady_member(declarer.name, name)}")
             (uses.reads if how.startswith("GET") else uses.writes).add(
                 f"field {declarer.name}#{name}"
             )
@@ -195,16 +208,16 @@ class Reliance:
         if method:
             uses.facts.add(f"test:{class_name}#{method}")
             start = f"{method}("
-            for summary in self._program.lineage(class_name):
+            for summary in self.program.lineage(class_name):
                 for member in [m for key, m in summary.members.items() if key.startswith(start)]:
                     self._annotations(uses, [*member.annotations, *member.types])
 
     def _fixture(self, class_name: str) -> Uses:
         uses = Uses({f"fixture:{class_name}"})
         uses.add(self.of_touch(class_name))
-        for summary in with_enclosing(self._program, class_name):
+        for summary in with_enclosing(self.program, class_name):
             uses.add(self.of_type(summary.name))
-            members = fixture_members(self._program, summary)
+            members = fixture_members(self.program, summary)
             named = [name for member in members for name in (*member.annotations, *member.types)]
             self._annotations(uses, [*summary.annotations, *named])
         return uses

@@ -12,7 +12,7 @@ from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
 from finerts.facts.recording import JVM_SCOPE, Recording, Write
 from finerts.selection.beneath import CallGraph
-from finerts.selection.reliance import FRAMEWORK_STORE, Uses
+from finerts.selection.reliance import ANY_PROPERTY, FRAMEWORK_STORE, Uses
 
 FEW_WRITES = 8
 """State written more often than this is a pool or a busy cache. Passing on whole footprints would
@@ -50,13 +50,16 @@ class Sharing:
         counts = Counter(event.state for event in timeline if isinstance(event, Write))
         self.busy = {state for state, count in counts.items() if count > FEW_WRITES}
         self._states = {state: _State() for state in counts}
+        properties = [state for state in counts if state.startswith("property ")]
         self._read_by: dict[int, list[str]] = {}
         for mark, used in uses.items():
             if read := [state for state in used.reads if state in counts]:
                 self._read_by[mark] = read
                 for state in read:
                     self._states[state].readers.add(mark)
-            for state in used.writes & counts.keys():
+            for state in used.writes & counts.keys() | set(
+                properties if ANY_PROPERTY in used.writes else ()
+            ):
                 self._states[state].assigners.add(mark)
         self._reading = BitMap(self._read_by)
         self._read_by_all = [state for state in counts if state.startswith("default ")]
@@ -103,13 +106,12 @@ class Sharing:
 
     def _write(self, write: Write) -> None:
         state = self._states[write.state]
-        state.passed_on |= write.background
         for writer in write.writers:
             accessors = self.accessors(write.state, writer)
             if write.state in self.busy and write.state.startswith(("field ", FRAMEWORK_STORE)):
-                state.passed_on |= self._calls.beneath(accessors, self._hits(writer), write.state)
+                state.passed_on |= self._calls.beneath(accessors, self._hits(writer), write)
             else:
-                state.passed_on |= union(map(self._hits, self.ancestry(writer)))
+                state.passed_on |= union(map(self._hits, self.ancestry(writer))) | write.background
                 state.passed_on |= union(self._states[s].passed_on for s in self._read_in(writer))
             state.writers.setdefault(FrozenBitMap(accessors), []).append(writer)
             self.left_behind[writer][write.state] = write.value

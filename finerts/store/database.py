@@ -4,11 +4,12 @@ It holds no absolute path, no secret and no code. Facts and footprints are store
 their content. Every change is one SQLite transaction, so a kill at any moment leaves it whole.
 """
 
+import itertools
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
@@ -124,6 +125,18 @@ class Store:
             footprints[key] = FrozenBitMap.deserialize(data)
         return footprints
 
+    def numbering(self) -> Callable[[Fact], int]:
+        """Gives each fact its number, or an unused one. The lock keeps other runs from taking it."""
+        query = "SELECT id FROM facts WHERE name = ? AND value = ?"
+        last = self._guarded(lambda: self._db.execute("SELECT max(id) FROM facts").fetchone()[0], 0)
+        unused = itertools.count((last or 0) + 1)
+
+        def number(fact: Fact) -> int:
+            row = last and self._guarded(lambda: self._db.execute(query, fact).fetchone(), None)
+            return int(row[0]) if row else next(unused)
+
+        return number
+
     def record(
         self,
         task: str,
@@ -132,23 +145,20 @@ class Store:
         debts: dict[str, Debt],
         inventories: dict[str, Inventory],
     ) -> None:
-        """Add a run's lessons. Their footprints are sets of keys of `facts`."""
+        """Add a run's lessons. `facts` has all that they name, numbered by `numbering`."""
 
         def write() -> None:
             with self._db:
-                numbers = self._intern(facts)
-                keys: dict[int, str] = {}
-
-                def key_of(footprint: AbstractBitMap) -> str:
-                    if id(footprint) not in keys:
-                        keys[id(footprint)] = self._put(map(numbers.__getitem__, footprint))
-                    return keys[id(footprint)]
-
+                self._db.executemany(
+                    "INSERT OR IGNORE INTO facts VALUES (?, ?, ?)",
+                    [(number, *fact) for number, fact in facts.items()],
+                )
                 now = time.time_ns()
                 rows: list[tuple[str, str, str, object]]
-                rows = [("pass", n, key_of(p.footprint), p[1:]) for n, p in passes.items()]
+                rows = [("pass", n, self._put(p.footprint), p[1:]) for n, p in passes.items()]
                 rows += [
-                    ("inventory", n, key_of(i.footprint), i.tests) for n, i in inventories.items()
+                    ("inventory", n, self._put(i.footprint), i.tests)
+                    for n, i in inventories.items()
                 ]
                 self._db.executemany(
                     "REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)",
@@ -172,13 +182,8 @@ class Store:
 
         self._guarded(write, None)
 
-    def _intern(self, facts: dict[int, Fact]) -> dict[int, int]:
-        self._db.executemany("INSERT OR IGNORE INTO facts VALUES (NULL, ?, ?)", facts.values())
-        query = "SELECT id FROM facts WHERE name = ? AND value = ?"
-        return {key: self._db.execute(query, fact).fetchone()[0] for key, fact in facts.items()}
-
-    def _put(self, numbers: Iterable[int]) -> str:
-        bitmap = BitMap(list(numbers))
+    def _put(self, footprint: AbstractBitMap) -> str:
+        bitmap = BitMap(footprint)
         bitmap.run_optimize()
         data = bitmap.serialize()
         key = checksum_of_bytes(data)

@@ -16,10 +16,10 @@ _PROCESSORS = "META-INF/services/javax.annotation.processing.Processor"
 
 def prove(step: CompileStep, jdk: str, cache: Cache, scratch: str) -> None:
     """Compile a spread of the step's sources again. If anything differs, the step needs the build."""
-    if step.needs_build:
-        return
     if "-proc:none" not in step.options and any(map(_has_processors, step.class_path)):
         step.needs_build = "an annotation processor is on the class path"
+        step.reads_anything = True
+    if step.needs_build:
         return
     key = f"proof {checksum(step.options, step.output, step.class_path, jvm.release_of(jdk))}"
     if cache.get(key):

@@ -55,6 +55,7 @@ def compile_step(mojo: Message, session: Message) -> CompileStep | None:
             build_folder, "maven-status", mojo["plugin"], mojo["goal"], mojo["execution"]
         ),
     )
+    step.reads_anything = not _UNDERSTOOD.issuperset(mojo["configured"])
     step.needs_build = _why_not_direct(mojo, session, step)
     return step
 

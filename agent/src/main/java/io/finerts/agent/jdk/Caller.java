@@ -2,6 +2,7 @@ package io.finerts.agent.jdk;
 
 import io.finerts.agent.record.Mark;
 import io.finerts.agent.record.Plan;
+import java.lang.reflect.Proxy;
 
 /** The nearest code on the stack that is not the JDK: the one that asked for something. */
 public final class Caller {
@@ -31,7 +32,8 @@ public final class Caller {
     for (Class<?> type : STACK.classes()) {
       ClassLoader loader = type.getClassLoader();
       String name = type.getName();
-      if (loader != null && loader != PLATFORM && !name.startsWith("jdk.internal.reflect.")) {
+      boolean generated = name.startsWith("jdk.internal.reflect.") || Proxy.isProxyClass(type);
+      if (loader != null && loader != PLATFORM && !generated) {
         return new Caller(name, throughLoader);
       }
       throughLoader |= ClassLoader.class.isAssignableFrom(type) || startsWithAny(name, LOADING);

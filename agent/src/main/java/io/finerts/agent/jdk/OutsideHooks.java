@@ -14,8 +14,8 @@ import java.util.List;
 
 /** Records where a test leaves what the agent can see: processes, servers and native code. */
 public final class OutsideHooks {
-  /** Mockito attaches its agent through a helper process and a Unix socket. */
-  private static final String SELF_ATTACH = "net.bytebuddy.agent.";
+  /** Mockito attaches its agent through a helper process, and JNA asks ldconfig for paths. */
+  private static final String[] HOUSEKEEPING = {"net.bytebuddy.agent.", "com.sun.jna."};
 
   private OutsideHooks() {}
 
@@ -73,7 +73,7 @@ public final class OutsideHooks {
 
   private static void leaves(String kind, String what) {
     Caller caller = Caller.find();
-    if (!caller.isRunner() && !caller.name.startsWith(SELF_ATTACH)) {
+    if (!caller.isRunner() && !Caller.startsWithAny(caller.name, HOUSEKEEPING)) {
       Mark.of(kind, what, "").hit();
     }
   }

@@ -8,7 +8,9 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -29,6 +31,9 @@ final class Fingerprint {
 
   /** Covers the objects that are known only by identity. */
   long identities;
+
+  /** The project classes whose objects were reached, and whose code a container may call. */
+  final Set<String> projectClasses = new HashSet<>();
 
   long cost;
   boolean canChange;
@@ -99,6 +104,9 @@ final class Fingerprint {
 
   private void addObject(Object object, Layout layout) throws ReflectiveOperationException {
     mix(layout.nameHash);
+    if (layout.projectClass != null) {
+      projectClasses.add(layout.projectClass);
+    }
     if (layout.isValue) {
       add(object.toString());
     } else if (layout.isMachinery) {

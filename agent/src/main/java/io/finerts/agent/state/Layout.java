@@ -50,6 +50,9 @@ public final class Layout {
   private static final Map<Class<?>, Layout> OF_CLASS = new ConcurrentHashMap<>();
   private static Instrumentation instrumentation;
 
+  /** The project class that this is, or is a lambda or proxy of; otherwise null. */
+  final String projectClass;
+
   final long nameHash;
   final boolean isValue;
   final boolean isMachinery;
@@ -58,7 +61,9 @@ public final class Layout {
   private Layout(Class<?> type) throws ReflectiveOperationException {
     String name = type.getName();
     int generated = name.indexOf("$$");
-    nameHash = (generated < 0 ? name : name.substring(0, generated)).hashCode();
+    String written = generated < 0 ? name : name.substring(0, generated);
+    projectClass = Plan.isProjectClass(written) ? written : null;
+    nameHash = written.hashCode();
     isValue = Caller.startsWithAny(name, VALUES) && !ClassLoader.class.isAssignableFrom(type);
     List<Field> found = new ArrayList<>();
     Class<?> step = type;

@@ -2,6 +2,7 @@ package io.finerts.agent.state;
 
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
+import java.util.Set;
 
 /** A field that outlives a test, with a fingerprint of all that can be reached from it. */
 final class Root {
@@ -20,6 +21,9 @@ final class Root {
 
   /** Zero is also the fingerprint of a field that holds its default value. */
   long fingerprint;
+
+  /** Null if not all of them are known. */
+  Set<String> projectClasses;
 
   int changes;
 
@@ -75,6 +79,7 @@ final class Root {
       frozen = !walk.canChange;
       cost += walk.cost;
       unwatchable = !walk.isComplete || cost > BUDGET;
+      projectClasses = unwatchable ? null : walk.projectClasses;
       if (walk.awaitsResult && busySince < 0) {
         busySince = SharedState.interval();
       }

@@ -81,11 +81,11 @@ public final class SharedState {
     }
     lookAtAliases(changed, named, writers);
     for (Map.Entry<String, Long> setting : JvmSettings.changes().entrySet()) {
-      Journal.write("write", writers, setting.getKey(), setting.getValue(), -1);
+      Journal.write("write", writers, setting.getKey(), setting.getValue(), -1, null);
     }
     for (File file : FILES) {
       if (FILES.remove(file) && file.isFile()) {
-        Journal.write("write", writers, "file " + file, 0, -1);
+        Journal.write("write", writers, "file " + file, 0, -1, null);
       }
     }
     INTERVAL.incrementAndGet();
@@ -96,7 +96,7 @@ public final class SharedState {
     root.busySince = -1;
     boolean changed = root.hasChanged();
     if (changed) {
-      Journal.write("write", writers, root.key, root.fingerprint, since);
+      Journal.write("write", writers, root.key, root.fingerprint, since, root.projectClasses);
     }
     if (since >= 0 && (!changed || root.busySince >= 0)) {
       root.busySince = since;
