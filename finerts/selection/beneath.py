@@ -1,5 +1,6 @@
 """What ran beneath a method, judged from the calls among the methods that one test ran."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from itertools import pairwise
@@ -13,6 +14,12 @@ from finerts.selection.declarations import is_test
 from finerts.selection.program import Program
 
 _NO_CALLBACKS = ("java.lang.String", "java.lang.Math", "java.lang.Character", "java.lang.Object")
+_PURE = re.compile(
+    r"java\.lang\.(String\w*|Math|Character|Object|Integer|Long|Enum|ThreadLocal|\w+(Exception|Error))#"
+    r"(?!getInteger|getLong)|java\.lang\.(System#arraycopy|ref\.)|java\.nio\.(\w+Buffer|charset)"
+    r"|java\.io\.(Reader|InputStream|\w+Exception)#"
+    r"|java\.util\.(?!Scanner|ResourceBundle|ServiceLoader|Properties|zip|jar|prefs|logging)"
+)
 _TAKES_FUNCTION = ("Ljava/util/function/", "Ljava/util/concurrent/Callable;", "Loader;")
 
 
@@ -45,7 +52,10 @@ class CallGraph:
                 found |= held
             new = (found & ran) - reached
             reached = reached | new
-        return reached | ((ran & self._other_marks) - self._declarations)
+        # Files, properties and reflection are not tied to the method that used them.
+        if reached.intersect(edges.impure):
+            reached |= (ran & self._other_marks) - self._declarations
+        return reached
 
     def _with_suppliers(self, accessors: BitMap, ran: BitMap, state: str) -> BitMap:
         """A setter stores, and a getter lets be stored, what its callers made."""
@@ -76,6 +86,8 @@ class _Edges:
         self.callbacks, self.calling_out, self.setters, self.tests = (BitMap() for _ in range(4))
         self.callbacks_of: dict[str, BitMap] = defaultdict(BitMap)
         """For a class, its overrides and the targets of the lambdas that it makes."""
+        self.impure = BitMap()
+        """Methods that call what may read a file or a setting."""
         self.returned: dict[int, set[str]] = {}
         self._program, self._methods = program, methods
         self._by_key: dict[str, list[int]] = defaultdict(list)
@@ -130,6 +142,8 @@ class _Edges:
             targets = BitMap(self._targets(owner, key))
             if how == "INVOKEINTERFACE":
                 targets |= self._by_interface.get(owner, BitMap())
+            if not self._program.summary(owner) and not _PURE.match(f"{owner}#{key}"):
+                self.impure.add(mark)
             if not self._program.summary(owner) and not owner.startswith(_NO_CALLBACKS):
                 self.calling_out.add(mark)
                 if any(kind in key for kind in _TAKES_FUNCTION):
