@@ -4,7 +4,8 @@
 
 It works in a copy of the checkout. Each mutant is judged against the same first recording: the
 whole suite runs, and its failures are compared with the selection. A suspected miss is run again
-with plain Maven, with and without the change, to rule out a flaky test. It resumes from its results.
+with plain Maven, with and without the change, to rule out a flaky test. A second start
+with the same results file resumes.
 """
 
 import argparse

@@ -44,7 +44,7 @@ class OutsideFacts:
 
     @cached_property
     def _names_stamp(self) -> bool:
-        """Whether the project can look a value up. If not, only Spring's start-up reads the stamp."""
+        """Whether the project can look a value up. If not, only Spring's start-up reads it."""
         program = self._present.program
         summaries = filter(None, map(program.summary, program.classes.class_names()))
         members = (member for summary in summaries for member in summary.members.values())

@@ -75,8 +75,7 @@ def names_code(wanted: str, name: str) -> bool:
     shown = readable("method", member).replace(" ", "")
     return dotted.endswith(asked) and (
         wanted_member in (member, re.split(r"[(]| \(in ", member)[0])
-        or shown.startswith(wanted_member.replace(" ", ""))
-        and wanted_member.endswith(")")
+        or (shown.startswith(wanted_member.replace(" ", "")) and wanted_member.endswith(")"))
     )
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 
 from finerts.build.model import BuildModel
 from finerts.build.planning import Plan
@@ -40,8 +39,6 @@ class Round:
         self.runs: dict[str, TaskRun] = {}
         self.exposed = 0
         self.lost_a_jvm = False
-        self.while_waiting: list[Callable[[BuildModel], None]] = []
-        """Work to do while a test JVM runs."""
         self._running: dict[str, TaskRun] = {}
         self._chores: list[Callable[[], object]] = []
         self._cleared: set[str] = set()
@@ -81,7 +78,6 @@ class Round:
         if run.test_classes:
             self.note(selection_line(task.key, run.selection, bool(run.history.passes)))
         self._chores.append(lambda: self._record_members(run))
-        self._chores += [partial(work, model) for work in self.while_waiting]
         return run.plan(self._options.audit or self._options.everything)
 
     def tick(self) -> None:

@@ -42,7 +42,6 @@ class _Runner:
     ) -> None:
         self._project, self._options, self._result, self._round = project, options, result, round_
         self._profiles = Profiles(project.root, options.arguments, project.cache, project.files)
-        self._proved = 0
 
     def run(self) -> None:
         sources, profile = self._profiles.sources(), self._profiles.load()
@@ -60,12 +59,17 @@ class _Runner:
 
     def _without_build(self, profile: Profile | None, sources: dict[str, str]) -> None:
         if profile is None:
-            raise NeedsBuildError("no complete build with these arguments is known")
+            raise NeedsBuildError("no whole build with these arguments has been seen")
         model, result = profile.model, self._result
         changed = self._profiles.changed(profile, sources)
         changes = sort_changes(model, self._project.root, changed)
         self._profiles.check(profile)
         self._project.summaries.jdk = model.jdk
+        if changed:
+            from finerts.build.direct.proof import refuse_processors
+
+            for step in model.compiles:
+                refuse_processors(step, self._project.files, self._project.cache)
         if changes.sources:
             self._compile(model, changes.sources)
         for source, target in changes.copies:
@@ -90,7 +94,9 @@ class _Runner:
         project, start = self._project, time.perf_counter()
         self._result.mode = BUILD if self._result.mode == BUILD else DIRECT
         with self._round.timed("compile"):
-            compiler = Compiler(model, project.files, project.summaries, project.new_folder())
+            compiler = Compiler(
+                model, project.files, project.summaries, project.cache, project.new_folder()
+            )
             compiled = count(compiler.compile(sources), "source")
         project.printer.note(f"Compiled {compiled} in {time.perf_counter() - start:.2f}s")
 
@@ -123,11 +129,11 @@ class _Runner:
         return not crashed and (goes_on or not failed)
 
     def _through_build(self, profile: Profile | None, sources: dict[str, str]) -> None:
+        from finerts.build.direct.proof import keep_witnesses
         from finerts.build.maven.session import MavenSession
 
         project, result = self._project, self._result
         result.mode = BUILD
-        self._round.while_waiting.append(self._prove)
         self._profiles.forget()
         with self._round.timed("build"):
             session = MavenSession(project.root, self._round, project.new_folder())
@@ -135,19 +141,10 @@ class _Runner:
         if not built.succeeded and (not result.has_failures or self._round.lost_a_jvm):
             result.build_errors = built.errors or "Maven gave no reason"
         elif built.model.is_complete:
-            self._prove(built.model)
+            for step in built.model.compiles:
+                keep_witnesses(step, project.cache)
             _carry_over_launches(profile, built.model)
             self._profiles.save(built.model, sources)
-
-    def _prove(self, model: BuildModel) -> None:
-        from finerts.build.direct.proof import prove
-
-        for step in model.compiles[self._proved :]:
-            if self._options.via_build and os.environ.get("CI"):
-                step.needs_build, step.reads_anything = "the last build was made for CI", True
-            elif not model.needs_build:
-                prove(step, model.jdk, self._project.cache, self._project.new_folder())
-        self._proved = len(model.compiles)
 
 
 def _carry_over_launches(profile: Profile | None, model: BuildModel) -> None:

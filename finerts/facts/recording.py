@@ -64,6 +64,7 @@ class Recording:
     """For each test that ran or was left out, the class that the build asked for."""
     cases: list[Case] = field(default_factory=list)
     together: set[str] = field(default_factory=set)
+    spoiled: set[str] = field(default_factory=set)
     unknown: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, set[str]] = field(default_factory=dict)
     """Loaded packages, and the packages that they lead to."""
@@ -119,6 +120,8 @@ class Recording:
                 self._background.append((interval, BitMap(hits)))
             case ["together", root]:
                 self.together.add(root)
+            case ["spoiled", test]:
+                self.spoiled.add(test)
             case ["unknown", test, what]:
                 self.unknown[test] = what
             case ["wrote", path]:

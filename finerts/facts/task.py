@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 LAUNCH_PROPERTIES = (
     *("java.", "javax.", "jdk.", "sun.", "com.sun.", "os.", "user.", "file.", "line.", "path."),
-    *("native.", "stdout.", "stderr.", "junit.", "surefire.", "maven.", "http.", "https."),
+    *("native.", "stdout.", "stderr.", "junit.", "http.", "https."),
 )
 """Prefixes of the properties that the JDK or the test runner reads once, for all tests."""
 

@@ -9,7 +9,8 @@ from finerts.report.printer import Printer
 from finerts.report.words import count, reasons_json
 
 _RUNNER_FRAME = re.compile(
-    r"^\s+at (?:[\w.]+(?:@[\w.]+)?/+)?(?:org\.junit\.|junit\.framework\.|org\.testng\.|io\.finerts\."
+    r"^\s+at (?:[\w.]+(?:@[\w.]+)?/+)?(?:org\.junit\.|junit\.framework\."
+    r"|org\.testng\.|io\.finerts\."
     r"|org\.apache\.maven\.surefire\.|(?:jdk\.internal|sun|java\.lang)\.reflect\."
     r"|java\.util\.ArrayList\.forEach).*\n?",
     re.MULTILINE,

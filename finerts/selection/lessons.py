@@ -65,6 +65,7 @@ class Learner:
         self._roots |= {test: self._root(root) for test, root in recording.roots.items()}
         self._failed |= {test for test, status in recording.outcomes.items() if status == FAILED}
         self._failed.update(recording.unfinished() if blame_unfinished else ())
+        self._spoiled |= recording.spoiled
         self._together.update(map(self._root, recording.together))
         tests = {n: scope for n, scope in recording.scopes.items() if scope.kind == "test"}
         if not recording.is_whole:

@@ -126,7 +126,7 @@ class Store:
         return footprints
 
     def numbering(self) -> Callable[[Fact], int]:
-        """Gives each fact its number, or an unused one. The lock keeps other runs from taking it."""
+        """Gives each fact its number, or an unused one. The lock keeps it from other runs."""
         query = "SELECT id FROM facts WHERE name = ? AND value = ?"
         last = self._guarded(lambda: self._db.execute("SELECT max(id) FROM facts").fetchone()[0], 0)
         unused = itertools.count((last or 0) + 1)

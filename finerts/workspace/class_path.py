@@ -1,10 +1,8 @@
 """A test task's class path: the project's classes and resources, and the libraries."""
 
 import os
-import re
 from collections import defaultdict
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
 
 from finerts.bytecode import jvm
 from finerts.facts.classes import ClassSummary, package_of
@@ -12,16 +10,8 @@ from finerts.facts.hashing import ABSENT, checksum, checksum_of_bytes
 from finerts.facts.task import TestTask
 from finerts.workspace.cache import Cache
 from finerts.workspace.files import FOLDER, Files
+from finerts.workspace.jars import VERSIONED, Library, folders_of, library_at, unzip
 from finerts.workspace.summaries import Summaries
-
-_VERSIONED = re.compile(r"META-INF/versions/\d+/")
-
-
-class Library(NamedTuple):
-    path: str
-    content: str
-    packages: frozenset[str]
-    resources: frozenset[str]
 
 
 class ClassPath:
@@ -46,12 +36,12 @@ class ClassPath:
             return self._files.tree(root)
         entries: dict[str, str] = self._cache.remember(
             f"entries {content}",
-            lambda: {name: checksum_of_bytes(data) for name, data in _unzip(root).items()},
+            lambda: {name: checksum_of_bytes(data) for name, data in unzip(root).items()},
         )
         return entries
 
     def _add_class(self, root: str, entry: str) -> None:
-        versioned = entry.startswith("META-INF/") and _VERSIONED.match(entry)
+        versioned = entry.startswith("META-INF/") and VERSIONED.match(entry)
         name = entry[versioned.end() if versioned else 0 : -len(".class")].replace("/", ".")
         if not versioned:
             self._sources.setdefault(name, (root, entry))
@@ -102,17 +92,13 @@ class ClassPath:
 
     def _unzipped(self, jar: str) -> dict[str, bytes]:
         if self._open_jar[0] != jar:
-            self._open_jar = (jar, _unzip(jar))
+            self._open_jar = (jar, unzip(jar))
         return self._open_jar[1]
 
     @cached_property
     def libraries(self) -> list[Library]:
-        found = []
-        for path in self._task.class_path:
-            if path not in self.roots and (content := self._files.checksum(path)):
-                index = self._cache.remember(f"jar {content}", partial(_index, path))
-                found.append(Library(path, content, *index))
-        return found
+        paths = (path for path in self._task.class_path if path not in self.roots)
+        return [library_at(path, self._files, self._cache) for path in paths]
 
     @cached_property
     def _by_package(self) -> dict[str, list[Library]]:
@@ -142,7 +128,7 @@ class ClassPath:
 
     @cached_property
     def _folders(self) -> dict[str, set[str]]:
-        return {root: _folders_of(entries) for root, entries in self.roots.items()}
+        return {root: folders_of(entries) for root, entries in self.roots.items()}
 
     def outside_class(self, name: str) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
         """The supertypes and methods of a class of a library or the JDK, if it can be read."""
@@ -155,41 +141,8 @@ class ClassPath:
         from finerts.bytecode.summarise import jdk_class_bytes
 
         entry = name.replace(".", "/") + ".class"
-        data = next(filter(None, (_unzip(each.path, entry).get(entry) for each in libraries)), None)
+        data = next(filter(None, (unzip(each.path, entry).get(entry) for each in libraries)), None)
         if data is None and jvm.start(self._all_summaries.jdk) == self._task.jdk:
             data = jdk_class_bytes(name)
         summary = self._all_summaries.of_bytes(name, data) if data else None
         return (summary.supertypes, tuple(summary.members)) if summary and summary.readable else ()
-
-
-def _unzip(jar: str, only: str = "") -> dict[str, bytes]:
-    import zipfile
-
-    try:
-        with zipfile.ZipFile(jar) as archive:
-            names = (name for name in archive.namelist() if not name.endswith("/"))
-            return {name: archive.read(name) for name in names if only in ("", name)}
-    except (OSError, zipfile.BadZipFile):
-        return {}
-
-
-def _index(jar: str) -> tuple[frozenset[str], frozenset[str]]:
-    import zipfile
-
-    try:
-        with zipfile.ZipFile(jar) as archive:
-            names = {_VERSIONED.sub("", name) for name in archive.namelist()}
-    except (OSError, zipfile.BadZipFile):
-        names = set()
-    classes = {name for name in names if name.endswith(".class")}
-    packages = {package_of(name[: -len(".class")].replace("/", ".")) for name in classes
-                if name != "module-info.class"}  # fmt: skip
-    return frozenset(packages), frozenset(names - classes | _folders_of(names))
-
-
-def _folders_of(entries: "dict[str, str] | set[str]") -> set[str]:
-    folders: set[str] = set()
-    for entry in entries:
-        while (entry := entry.rpartition("/")[0]) and entry not in folders:
-            folders.add(entry)
-    return folders

@@ -128,7 +128,7 @@ class Present:
             [self._files.checksum(path) for path in option_files if os.path.isfile(path)],
             self._setting(task.launch, "*"),
             [self._setting(task.properties, name) for name in sorted(task.properties)
-             if name.startswith(LAUNCH_PROPERTIES) and not name.startswith(("maven.", "surefire."))],
+             if name.startswith(LAUNCH_PROPERTIES)],
             [self._setting(self.environment, name) for name in _READ_BY_JVM],
             [self.class_path.libraries_with(package) for package in _FRAMEWORK_PACKAGES],
             [entries.get("module-info.class") for entries in self.class_path.roots.values()],

@@ -45,9 +45,6 @@ def sort_changes(model: BuildModel, root: str, changed: list[str]) -> Changes:
             raise NeedsBuildError(f"`{name}` changed")
         if model.needs_build:
             raise NeedsBuildError(model.needs_build)
-        for step in model.compiles:
-            if step.reads_anything:
-                raise NeedsBuildError(step.needs_build)
         copies = _copies_of(model, path, name)
         changes.copies += copies
         if model.generators and not copies and path not in changes.sources:

@@ -13,35 +13,24 @@ from pathlib import Path
 
 from finerts.build.direct.api import ApiChange, api_change
 from finerts.build.direct.changes import sources_among
+from finerts.build.direct.javac import all_sources, compile_into
+from finerts.build.direct.proof import prove
 from finerts.build.model import BuildModel, CompileStep
 from finerts.bytecode import jvm
-from finerts.bytecode.javac import javac
-from finerts.errors import BuildError, NeedsBuildError
+from finerts.errors import BuildError
 from finerts.facts.classes import ClassSummary, top_level
+from finerts.workspace.cache import Cache
 from finerts.workspace.files import Files
 from finerts.workspace.summaries import Summaries
 
 Classes = dict[str, ClassSummary]
 
 
-def all_sources(step: CompileStep) -> dict[str, str]:
-    paths = [str(path) for root in step.roots for path in Path(root).rglob("*.java")]
-    return sources_among(step, paths)
-
-
-def compile_into(
-    folder: str, step: CompileStep, sources: list[str], class_path: list[str]
-) -> tuple[bool, str]:
-    shutil.rmtree(folder, ignore_errors=True)
-    os.makedirs(folder)
-    if not sources:
-        return True, ""
-    paths = ["-classpath", os.pathsep.join(class_path), "-sourcepath", os.pathsep.join(step.roots)]
-    return javac([*step.options, *paths, "-implicit:none", "-d", folder, *sorted(sources)])
-
-
 class Compiler:
-    def __init__(self, model: BuildModel, files: Files, summaries: Summaries, scratch: str) -> None:
+    def __init__(
+        self, model: BuildModel, files: Files, summaries: Summaries, cache: Cache, scratch: str
+    ) -> None:
+        self._cache = cache
         self._model, self._files, self._summaries, self._scratch = model, files, summaries, scratch
         self._changes: dict[str, ApiChange] = defaultdict(ApiChange)
         self._staged: list[tuple[CompileStep, str, dict[str, str], Classes]] = []
@@ -70,8 +59,7 @@ class Compiler:
             sources |= self._affected(step, change)
             if not sources or compiled == (set(sources), change.everything):
                 break
-            if step.needs_build:
-                raise NeedsBuildError(step.needs_build)
+            prove(step, self._model.jdk, self._cache, f"{folder}-proof")
             compiled = (set(sources), change.everything)
             old = self._classes_of(step, sources.values())
             if (

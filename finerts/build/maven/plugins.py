@@ -13,14 +13,15 @@ class Role(Enum):
 
 _ROLES = {
     Role.CHECKER: """
-        animal-sniffer apache-rat artifact:check-buildplan checkstyle cyclonedx dependency:analyze-only
-        duplicate-finder editorconfig:check enforcer fmt:check forbiddenapis formatter:validate
-        impsort:check jacoco:check jacoco:report japicmp license:check modernizer pmd revapi
-        sortpom:verify spotbugs spotless:check spring-javaformat:validate tidy:check
+        animal-sniffer apache-rat artifact:check-buildplan checkstyle cyclonedx
+        dependency:analyze-only duplicate-finder editorconfig:check enforcer fmt:check
+        forbiddenapis formatter:validate impsort:check jacoco:check jacoco:report japicmp
+        license:check modernizer pmd revapi sortpom:verify spotbugs spotless:check
+        spring-javaformat:validate tidy:check
     """,
     Role.SETTING: """
-        bnd:bnd-process build-helper buildnumber bundle:manifest dependency:properties flatten:flatten
-        git-commit-id jacoco:prepare-agent jacoco:prepare-agent-integration
+        bnd:bnd-process build-helper buildnumber bundle:manifest dependency:properties
+        flatten:flatten git-commit-id jacoco:prepare-agent jacoco:prepare-agent-integration
         spring-boot:build-info toolchains
     """,
     Role.GENERATOR: """

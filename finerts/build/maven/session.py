@@ -20,7 +20,8 @@ _ONLY_TESTING = {"test", "integration-test", "verify"}
 _VARIABLES = ["JAVA_HOME", "MAVEN_OPTS", "MAVEN_ARGS", "MAVEN_CONFIG", "PATH"]
 _BOILERPLATE = re.compile(
     r"-> \[Help|\[Help \d|To see the full stack|Re-run Maven|For more information about the errors"
-    r"|After correcting the problems|mvn <args>|^\s*$|^\s*at org\.(apache\.maven|codehaus)|^\s*at java"
+    r"|After correcting the problems|mvn <args>"
+    r"|^\s*$|^\s*at org\.(apache\.maven|codehaus)|^\s*at java"
 )
 
 

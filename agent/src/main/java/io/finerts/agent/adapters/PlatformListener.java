@@ -152,7 +152,7 @@ final class PlatformListener implements TestExecutionListener {
         ClassHooks.declareTestClass(((ClassSource) source).getJavaClass());
       }
       if (position.test != null && !KNOWN_ENGINES.contains(engine)) {
-        Node.notUnderstood(position.test, "the engine " + engine);
+        Node.notUnderstood(position.test, engine);
       } else if (position.test != null && !(source instanceof MethodSource)) {
         Node.notUnderstood(position.test, "a runner that names no method");
       }

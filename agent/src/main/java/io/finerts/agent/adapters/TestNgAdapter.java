@@ -96,7 +96,7 @@ public final class TestNgAdapter implements Adapter, IMethodInterceptor, IInvoke
     if (result.getStatus() == ITestResult.SKIP) {
       status = Node.SKIPPED;
       if (!(result.getThrowable() instanceof SkipException)) {
-        Node.notUnderstood(node.test, "a failure before it");
+        node.spoil();
       }
     }
     report(result, status);
@@ -128,7 +128,7 @@ public final class TestNgAdapter implements Adapter, IMethodInterceptor, IInvoke
         Node.together(root);
       }
       if (acrossClasses) {
-        Node.notUnderstood(test, "TestNG dependencies between classes or on groups");
+        Node.notUnderstood(test, "TestNG with dependencies between classes");
       }
       if (acrossClasses || !Node.leaveOut(test, root)) {
         selected.computeIfAbsent(root, key -> ConcurrentHashMap.newKeySet()).add(test);

@@ -120,6 +120,11 @@ public final class Node {
     Journal.write("outcome", test, root, status);
   }
 
+  /** Says that the outcome was not the test's own doing, so it must leave no footprint. */
+  public void spoil() {
+    Journal.write("spoiled", test);
+  }
+
   public void close() {
     synchronized (this) {
       if (scope == null || closed) {

@@ -14,6 +14,9 @@ public final class Caller {
   };
   private static final String[] LOADING = {"jdk.internal.loader.", "sun.misc.URLClassPath"};
   private static final ClassLoader PLATFORM = ClassLoader.getSystemClassLoader().getParent();
+  /** Longer names are made up to test a limit, often by the thousand, and no file can have one. */
+  private static final int LONGEST_NAME = 1024;
+
   private static final Stack STACK = new Stack();
 
   /** Empty if only the JDK is on the stack. */
@@ -43,7 +46,7 @@ public final class Caller {
 
   /** Charges the running tests with something that this caller asked for. */
   void charge(String kind, String what) {
-    if (!isRunner()) {
+    if (!isRunner() && what.length() <= LONGEST_NAME) {
       Mark.of(kind, what, library()).hit();
     }
   }

@@ -12,6 +12,8 @@ import java.util.BitSet;
  * docs/architecture.md lists the kinds. A journal that lacks the last record is not trusted.
  */
 public final class Journal {
+  private static final int BUFFER = 1 << 16;
+  private static final int LONGEST_TEXT = 1 << 18;
   private static final StringBuilder PENDING = new StringBuilder();
   private static OutputStream out;
 
@@ -32,6 +34,10 @@ public final class Journal {
       append(i == 0, items[i]);
     }
     PENDING.append("]\n");
+    if (PENDING.length() > BUFFER) {
+      flush();
+      PENDING.trimToSize();
+    }
   }
 
   /** Says that the recording has a hole. No test of this JVM then gets a footprint. */
@@ -85,7 +91,7 @@ public final class Journal {
 
   private static void quote(String text) {
     PENDING.append('"');
-    for (int i = 0; i < text.length(); i++) {
+    for (int i = 0; i < Math.min(text.length(), LONGEST_TEXT); i++) {
       char c = text.charAt(i);
       if (c < ' ' || c > '~' || c == '"' || c == '\\') {
         PENDING.append("\\u").append(Integer.toHexString(c | 0x10000), 1, 5);

@@ -1,0 +1,167 @@
+"""The direct run leaves the same classes as Maven, and steps aside when it could not."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support.project import Project, plugin
+
+FILES = {
+    "main/Limits.java": "public class Limits { public static final int BASE = 2; }",
+    "main/Derived.java": "public class Derived { public static final int MAX = Limits.BASE * 2; }",
+    "main/Hidden.java": "class Hidden { public int size() { return 1; } }",
+    "main/Shown.java": "public class Shown extends Hidden {}",
+    "main/Jobs.java": """public class Jobs {
+        static Runnable job() { return new Runnable() { public void run() {} }; }
+        static String kind(Object value) { return "object"; }
+      }
+      class Secondary {}""",
+    "main/Unused.java": "class Unused {}",
+    "src/main/resources/name.txt": "one",
+    "test/UseTest.java": """class UseTest {
+        @Test void max() { assert Derived.MAX > 0; }
+        @Test void kind() { assert Jobs.kind("text") != null; }
+        @Test void name() { assert new Scanner(getClass().getResourceAsStream("/name.txt")).hasNext(); }
+      }""",
+}
+
+
+def outputs(project):
+    target = project.root / "target"
+    files = (path for folder in target.glob("*classes") for path in folder.rglob("*"))
+    return {str(path.relative_to(target)): path.read_bytes() for path in files if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("direct"), FILES).record()
+
+
+def test_after_each_edit_the_classes_equal_those_of_a_clean_build(project, tmp_path):
+    edits = [
+        lambda: project.edit("main/Limits.java", "= 2", "= 3"),
+        lambda: project.edit(
+            "main/Jobs.java",
+            "static String",
+            "static String kind(String s) { return s; } static String",
+        ),
+        lambda: project.edit(
+            "main/Hidden.java", "public int", "public void bridged() {} public int"
+        ),
+        lambda: project.edit("main/Jobs.java", "new Runnable() { public void run() {} }", "null"),
+        lambda: project.write(
+            {
+                "main/Scanner.java": "class Scanner { Scanner(Object in) {} boolean hasNext() { return true; } }"
+            }
+        ),
+        lambda: project.edit("main/Jobs.java", "class Secondary {}", ""),
+        lambda: project.write({"main/Unused.java": None, "src/main/resources/name.txt": "two"}),
+    ]
+    project.reset().run()
+    for edit in edits:
+        edit()
+        outcome = project.run()
+        assert (outcome.status, outcome.mode) == (0, "direct"), outcome.err
+        clean = Project(tmp_path, {})
+        shutil.rmtree(clean.root)
+        shutil.copytree(project.root, clean.root, ignore=shutil.ignore_patterns("target"))
+        assert clean.maven("test-compile").returncode == 0
+        assert outputs(project) == outputs(clean)
+
+
+def test_a_compile_error_changes_nothing(project):
+    project.reset().run()
+    before = outputs(project)
+    project.edit("main/Jobs.java", "String kind", "String sort")
+    outcome = project.finerts("run")
+    assert outcome.status == 3
+    assert "UseTest.java" in outcome.err
+    assert outputs(project) == before
+    assert project.maven("test").returncode != 0
+
+
+def test_plain_maven_later_removes_a_test_that_a_direct_run_compiled(project):
+    project.reset().write(
+        {"test/BadTest.java": "class BadTest { @Test void bad() { assert false; } }"}
+    )
+    assert project.run().failed == {"bad"}
+    project.write({"test/BadTest.java": None})
+    assert project.maven("test").returncode == 0
+
+
+def test_no_change_needs_no_java(project):
+    project.reset().run()
+    code = "import sys; from finerts.cli.main import _status; sys.argv[1:] = ['run']; "
+    code += "sys.addaudithook(lambda event, _: event == 'subprocess.Popen' and sys.exit(9)); "
+    code += "sys.exit(_status() or 'jpype' in sys.modules)"
+    assert (
+        subprocess.run([sys.executable, "-c", code], cwd=project.root, env=project.env).returncode
+        == 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("disturb", "reason"),
+    [
+        (
+            lambda p: p.edit("pom.xml", "</project>", "<!-- a comment --></project>"),
+            "`pom.xml` changed",
+        ),
+        (lambda p: shutil.rmtree(p.root / "target"), "was changed by others"),
+        (lambda p: p.write({".mvn/jvm.config": "-Xss2m"}), "`.mvn/jvm.config` changed"),
+    ],
+)
+def test_other_changes_go_through_maven_and_run_no_test(project, disturb, reason):
+    project.reset().run()
+    disturb(project)
+    outcome = project.run()
+    assert (outcome.mode, outcome.ran) == ("build", set())
+    assert reason in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("settings", "mode", "said"),
+    [
+        ({"surefire": "<reuseForks>false</reuseForks>"}, "build", "`reuseForks` is in use"),
+        (
+            {"plugins": plugin("maven-antrun-plugin:3.1.0", "run", phase="process-classes",
+                               configuration="<target><touch file='target/x'/></target>")},
+            "build",
+            "`antrun:run` may change class files",
+        ),
+        (
+            {"plugins": plugin("maven-enforcer-plugin:3.5.0", "enforce",
+                               configuration="<rules><alwaysPass/></rules>")},
+            "direct",
+            "only `--via-build` runs: enforcer",
+        ),
+    ],
+)  # fmt: skip
+def test_plugins_and_settings(tmp_path, settings, mode, said):
+    project = Project(tmp_path, FILES, **settings).record()
+    project.edit("main/Limits.java", "= 2", "= 0")
+    outcome = project.run()
+    assert (outcome.mode, outcome.failed) == (mode, {"max"})
+    assert said in outcome.err
+
+
+def test_the_test_jvm_is_set_up_as_surefire_does(tmp_path):
+    source = """class SetUpTest {
+        @Test void same() {
+          assert Limits.BASE > 0;
+          Assertions.assertEquals("a b|pom\\nline|env|sub", System.getProperty("line") + "|"
+              + System.getProperty("pom") + "|" + System.getenv("FROM") + "|"
+              + new java.io.File("").getAbsoluteFile().getName());
+          Assertions.assertTrue(getClass().desiredAssertionStatus());
+        }
+        @Tag("slow") @Test void slow() { assert Limits.BASE < 0; }
+      }"""
+    surefire = """<argLine>"-Dline=a b"</argLine><excludedGroups>slow</excludedGroups>
+        <systemPropertyVariables><pom>pom&#10;line</pom></systemPropertyVariables>
+        <environmentVariables><FROM>env</FROM></environmentVariables>
+        <workingDirectory>target/sub</workingDirectory>"""
+    project = Project(tmp_path, FILES | {"test/SetUpTest.java": source}, surefire=surefire).record()
+    outcome = project.run("--all")
+    assert (outcome.mode, outcome.status) == ("direct", 0), outcome.err
+    assert outcome.ran == {"same", "max", "kind", "name"}
