@@ -16,9 +16,12 @@ from finerts.facts.references import NAMING_LINE, classes_in
 
 _SKIP_CODE, _SKIP_DEBUG, _SKIP_FRAMES = 1, 2, 4
 _BEHAVIOUR = flags.STATIC | flags.SYNCHRONIZED | flags.NATIVE | flags.ABSTRACT | flags.STRICT
-_NEXT_MEMBER = re.compile(r"\n\n(?=(?:  // DEPRECATED\n)?  // access flags)")
+# An inner class's entry starts like a member, but belongs to the header.
+_NEXT_MEMBER = re.compile(
+    r"\n\n(?=(?:  // DEPRECATED\n)?  // access flags \w+\n(?!  [a-z ]*INNERCLASS ))"
+)
 _CODE = re.compile(r"^ {3,4}(?:L\d+|[A-Z_0-9]{3,}(?: .*)?)$", re.MULTILINE)
-_NOT_BEHAVIOUR = re.compile(r"^ +(?:MAXSTACK|MAXLOCALS|@|TRYCATCHBLOCK @|LOCALVARIABLE).*\n?", re.M)
+_NOT_BEHAVIOUR = re.compile(r"\n    (?:MAXSTACK|MAXLOCALS|@|TRYCATCHBLOCK @|LOCALVARIABLE).*")
 _NOT_REFLECTED = re.compile(
     r"^ *(?:// (?:DEPRECATED|compiled from|debug info|declaration|class version)|NESTMEMBER"
     r"|ATTRIBUTE|.*// invisible|// annotable parameter count: \d+ \(invisible\)).*\n?",
@@ -32,7 +35,8 @@ _NAMED = re.compile(r"(?<![\w.$])(?:L([\w/$]+);|([\w.$]+)(?:\[\])*\.class\b)")
 _KOTLIN_METADATA = re.compile(r"^  @Lkotlin/Metadata;.*", re.MULTILINE)
 _SIGNATURE = re.compile(r"// signature (.*)")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
-_ACCESSOR = r"[^\s.]+\.access\$\d+ \(\S*"
+_HANDLE = re.compile(r"\n {6}([^\s.]+)\.([^\n(]*\([^\s,]*)")
+_ACCESSOR = r"(?<= )[^\s.]+\.access\$\d+ \(\S*"
 
 
 def summarise(name: str, data: bytes) -> ClassSummary:
@@ -63,8 +67,7 @@ def _print(reader: Any, options: int) -> list[str]:
     )
     reader.accept(printer, options)
     text = str(out.toString()).removesuffix("}\n")
-    # An inner class's entry starts like a member, but belongs to the header.
-    return _NEXT_MEMBER.split(re.sub(r"\n+(  // access flags \w+\n.* INNERCLASS )", r"\n\1", text))
+    return _NEXT_MEMBER.split(text)
 
 
 def _read(name: str, data: bytes) -> ClassSummary:
@@ -164,10 +167,10 @@ def _name_lambdas(owner: str, access: dict[str, int], codes: dict[str, str]) -> 
         key for key, bits in access.items() if bits & flags.PRIVATE and "lambda$" in key
     } & codes.keys()
     names: dict[str, str] = {}
-    handle = re.compile(rf"^ +{re.escape(owner)}\.([^\n(]*\(\S*?)(?: itf)?,? ?$", re.MULTILINE)
     makers = [key for key in codes if key not in bodies and "$deserializeLambda$" not in key]
     for maker in makers if bodies else ():
-        made = (key for key in handle.findall(codes[maker]) if key in bodies and key not in names)
+        handles = _HANDLE.findall(codes[maker]) if "lambda$" in codes[maker] else ()
+        made = (key for of, key in handles if of == owner and key in bodies and key not in names)
         for count, key in enumerate(made, 1):
             names[key] = f"{names.get(maker, maker)}/lambda{count}{key[key.index('(') :]}"
             makers.append(key)
@@ -187,8 +190,6 @@ class _Blanker:
         self.numbered = re.compile("|".join([_ACCESSOR, *map(re.escape, longest_first)]))
 
     def __call__(self, text: str) -> tuple[str, tuple[str, ...]]:
-        if "$" not in text:
-            return text, ()
         if "lambda$" in text:
             text = re.sub(
                 r"(?<=^ {6})[^\n(]*lambda\$[^\n(]*\([^\s,]*",
@@ -196,6 +197,8 @@ class _Blanker:
                 text,
                 flags=re.MULTILINE,
             )
+        if not re.search(r"\$\d", text):
+            return text, ()
         names = tuple(_numbered_name(found) for found in self.numbered.findall(text))
         return self.numbered.sub("\0", text), names
 

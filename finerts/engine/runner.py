@@ -137,7 +137,7 @@ class _Runner:
         self._profiles.forget()
         with self._round.timed("build"):
             session = MavenSession(project.root, self._round, project.new_folder())
-            built = session.run(self._options.arguments)
+            built = session.run(self._options.arguments, len(sources))
         if not built.succeeded and (not result.has_failures or self._round.lost_a_jvm):
             result.build_errors = built.errors or "Maven gave no reason"
         elif built.model.is_complete:

@@ -9,6 +9,7 @@ from finerts.errors import BuildError, UsageError
 from finerts.shipped import MAVEN_JAR
 
 EXTENSION_PROPERTY = "maven.ext.class.path"
+_SHORT_BUILD_FILES = 3000
 _TAKE_A_VALUE = {
     *("-pl", "--projects", "-P", "--activate-profiles", "-T", "--threads", "-D", "--define"),
     *("-f", "--file", "-s", "--settings", "-gs", "--global-settings", "-t", "--toolchains"),
@@ -41,7 +42,7 @@ def _modules(pom: str) -> list[str]:
     return [os.path.normpath(os.path.join(os.path.dirname(pom), name)) for name in names]
 
 
-def maven_command(root: str, arguments: list[str], channel: str) -> Command:
+def maven_command(root: str, arguments: list[str], channel: str, files: int) -> Command:
     _check_java()
     before = ["", *arguments]
     has_goal = any(
@@ -51,6 +52,9 @@ def maven_command(root: str, arguments: list[str], channel: str) -> Command:
     extensions = os.pathsep.join([*_other_extensions(root, arguments), MAVEN_JAR])
     words = [*_maven(root), "--batch-mode", *arguments, f"-D{EXTENSION_PROPERTY}={extensions}"]
     environment = os.environ | {"FINERTS_CHANNEL": channel}
+    if files < _SHORT_BUILD_FILES:
+        # Maven ends before the optimising JIT pays for itself. The tests have a JVM of their own.
+        environment["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 {os.environ.get('MAVEN_OPTS', '')}"
     return Command(words if has_goal else [*words, "test"], root, environment)
 
 

@@ -37,8 +37,9 @@ class MavenSession:
         self._partial: set[str] = set()
         """Modules in which tests were left out."""
 
-    def run(self, arguments: list[str]) -> BuildResult:
-        child = Child(maven_command(self._root, arguments, self._channel))
+    def run(self, arguments: list[str], files: int) -> BuildResult:
+        """`files` is how many the project has."""
+        child = Child(maven_command(self._root, arguments, self._channel, files))
         exited = child.follow(self._answer, self._planner.echo, self._planner.tick)
         if exited.status == 0 and not self._session:
             self._planner.note(

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentMap;
 public final class Mark {
   private static final ConcurrentMap<String, Mark> BY_KEY = new ConcurrentHashMap<>(1 << 13);
   private static volatile Mark[] byId = new Mark[1 << 13];
-  private static int count;
+  private static volatile int count;
 
   public final int id;
   final String kind;
@@ -42,6 +42,10 @@ public final class Mark {
     return byId[id];
   }
 
+  static int count() {
+    return count;
+  }
+
   public String name() {
     return name;
   }
@@ -54,7 +58,7 @@ public final class Mark {
   private static synchronized Mark create(String key, String kind, String name, String by) {
     Mark mark = BY_KEY.get(key);
     if (mark == null) {
-      if (count == Probes.HIT.length) {
+      if (count == Probes.CAPACITY) {
         throw new IllegalStateException("more than " + count + " methods and files in one JVM");
       }
       mark = new Mark(count++, kind, name, by);

@@ -2,10 +2,7 @@ package io.finerts.agent.record;
 
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.WeakHashMap;
 
 /**
  * Charges hits to scopes. Whenever a scope opens or closes, the hits since the last such moment go
@@ -20,29 +17,10 @@ public final class Recorder {
   private static final BitSet SINCE_CUT = new BitSet();
   private static final BitSet SINCE_BOUNDARY = new BitSet();
   private static final BitSet IN_BACKGROUND = new BitSet();
-  private static final Set<Thread> THREADS = Collections.newSetFromMap(new WeakHashMap<>());
-  private static final Set<Thread> TEST_THREADS = Collections.newSetFromMap(new WeakHashMap<>());
-  private static Thread lastTestThread = Thread.currentThread();
   private static int scopes;
   private static volatile int openTests;
 
-  static {
-    THREADS.add(lastTestThread);
-    TEST_THREADS.add(lastTestThread);
-  }
-
   private Recorder() {}
-
-  static synchronized void firstHit(int id) {
-    Probes.HIT[id] = true;
-    SINCE_CUT.set(id);
-    Mark mark = announce(Mark.withId(id));
-    Thread thread = Thread.currentThread();
-    if (thread != lastTestThread && mark.statics != null && !TEST_THREADS.contains(thread)) {
-      THREADS.add(thread);
-      IN_BACKGROUND.set(id);
-    }
-  }
 
   private static Mark announce(Mark mark) {
     if (!mark.announced) {
@@ -59,9 +37,7 @@ public final class Recorder {
 
   /** Opens a test or a group of tests. */
   public static synchronized Scope open(String kind, String name, String root, Scope parent) {
-    lastTestThread = Thread.currentThread();
-    THREADS.add(lastTestThread);
-    TEST_THREADS.add(lastTestThread);
+    Probes.testThread = Thread.currentThread();
     openTests++;
     return start(kind, name, root, parent);
   }
@@ -123,14 +99,9 @@ public final class Recorder {
     return take(SINCE_BOUNDARY);
   }
 
-  /** The methods that ran since the last call on threads that do not run tests. */
+  /** The methods that ran since the last call on other threads than the latest test's. */
   public static synchronized BitSet takeBackgroundHits() {
     return take(IN_BACKGROUND);
-  }
-
-  /** The threads that have run project code. */
-  public static synchronized List<Thread> threads() {
-    return new ArrayList<>(THREADS);
   }
 
   public static synchronized void finish() {
@@ -146,8 +117,11 @@ public final class Recorder {
   }
 
   private static void cut() {
+    Probes.collect(Mark.count(), SINCE_CUT, IN_BACKGROUND);
     for (int id = SINCE_CUT.nextSetBit(0); id >= 0; id = SINCE_CUT.nextSetBit(id + 1)) {
-      Probes.HIT[id] = false;
+      if (announce(Mark.withId(id)).statics == null) {
+        IN_BACKGROUND.clear(id);
+      }
     }
     for (Scope scope : OPEN) {
       if (scope.openChildren == 0) {

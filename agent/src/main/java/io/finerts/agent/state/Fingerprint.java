@@ -1,6 +1,5 @@
 package io.finerts.agent.state;
 
-import io.finerts.agent.record.Recorder;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -124,7 +123,7 @@ final class Fingerprint {
   }
 
   private void addValuesOf(ThreadLocal<?> local) throws ReflectiveOperationException {
-    for (Thread thread : Recorder.threads()) {
+    for (Thread thread : ThreadLocals.threads()) {
       Object map = ThreadLocals.MAP.invoke(local, thread);
       Object[] table = map == null ? new Object[0] : (Object[]) ThreadLocals.TABLE.get(map);
       for (Object entry : table) {
@@ -154,6 +153,15 @@ final class Fingerprint {
     static final Method MAP;
     static final Field TABLE;
     static final Field VALUE;
+
+    static Thread[] threads() {
+      ThreadGroup group = Thread.currentThread().getThreadGroup();
+      while (group.getParent() != null) {
+        group = group.getParent();
+      }
+      Thread[] threads = new Thread[group.activeCount() + 16];
+      return Arrays.copyOf(threads, group.enumerate(threads));
+    }
 
     static {
       try {
