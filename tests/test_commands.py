@@ -1,5 +1,6 @@
 """What the commands print, and how they meet bad input."""
 
+import os
 import re
 import shutil
 import signal
@@ -92,13 +93,11 @@ def test_why_suggests_a_near_name(shop):
 
 
 def test_audit_reports_what_finerts_cannot_see(tmp_path):
-    source = """class ClockTest { @Test void early() { assert System.currentTimeMillis() < %dL; }
+    source = """class ClockTest {
+        @Test void early() { assert new java.io.File("pom.xml").lastModified() > 9_000; }
         @Test void other() {} }"""
-    deadline = time.time() + 25
-    project = Project(tmp_path, {"test/ClockTest.java": source % (deadline * 1000)})
-    if project.run().status:
-        pytest.skip("the first run took too long")
-    time.sleep(max(0, deadline - time.time()))
+    project = Project(tmp_path, {"test/ClockTest.java": source}).record()
+    os.utime(project.root / "pom.xml", (1, 1))
     assert project.run().status == 0
     audit = project.run("--audit")
     assert (audit.status, audit.json["audit"]["missed"]) == (1, ["app.ClockTest#early"])

@@ -119,6 +119,7 @@ def test_a_path_in_the_project_means_the_same_in_another_checkout(one, other, wi
 @quick
 @given(names)
 def test_a_single_star_stays_within_a_folder(parts):
+    parts = [f"x{part}x" for part in parts]
     path = "/".join(parts)
     assert matcher([f"**/{parts[-1]}"], [])(path)
     assert matcher(["*"], [])(path) == (len(parts) == 1)

@@ -7,7 +7,7 @@ from finerts.build.reports import reported_classes
 from finerts.engine.outside import OutsideFacts
 from finerts.engine.task_run import TaskRun, snapshot
 from finerts.facts.classes import top_level
-from finerts.facts.names import NEVER_HOLD, STEADY, split_fact
+from finerts.facts.names import NEVER_HOLD, STEADY, split_fact, split_test
 from finerts.facts.recording import FAILED, Recording
 from finerts.facts.records import WHOLE_TASK, Debt, Fact
 from finerts.selection.footprints import Names
@@ -43,6 +43,7 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     whole = not interrupted and all(each.is_whole for each in recordings)
     whole &= not (explained and task.may_stop_early)
     seen = {top_level(root) for each in recordings for root in each.roots.values()}
+    seen.update(top_level(split_test(test)[0]) for each in recordings for test in each.roots)
     unseen = set(map(top_level, reported_classes(task.reports, run.started_ns))) - seen
     unseen &= run.test_classes
     if unseen:

@@ -76,7 +76,7 @@ final class Root {
       Fingerprint walk = new Fingerprint(field, instance);
       fingerprint = walk.hash;
       identities = walk.identities;
-      frozen = !walk.canChange;
+      frozen = walk.isComplete && !walk.canChange;
       cost += walk.cost;
       unwatchable = !walk.isComplete || cost > BUDGET;
       projectClasses = unwatchable ? null : walk.projectClasses;
