@@ -14,7 +14,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
@@ -31,14 +30,13 @@ from finerts.store.database import Store
 class Trial:
     def __init__(self, root: Path, arguments: list[str]) -> None:
         self.root, self.arguments, self.limit = root, arguments, None
-        start = time.monotonic()
-        first = self.finerts("run", "--all")
+        first = self.finerts("run")
         if not first or first["tests"]["failed"] or first["build_errors"]:
             sys.exit("the project's tests do not pass")
-        self.limit = 1.5 * (time.monotonic() - start) + 5
         self.store = (root / ".mrts/store.db").read_bytes()
         self.total = first["tests"]["total"]
         self.unchanged = self.finerts("run")["tests"]["selected"]
+        self.limit = 2 * self.finerts("run", "--all")["seconds"]["total"] + 5
         self.users = self._users_of_classes({each["task"] for each in first["selected"]})
 
     def _users_of_classes(self, tasks: set[str]) -> dict[str, set[str]]:

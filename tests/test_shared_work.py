@@ -119,8 +119,9 @@ def test_both_users_of_a_kept_value_run(project, name):
     project.reset().edit("main/Source.java", made + "{1, 1}", made + "{2, 2}")
     outcome = project.run()
     assert outcome.failed == {f"{name}First", f"{name}Second"}
-    fillers = {test for test in outcome.ran if test.startswith(("fill", "load"))}
-    assert outcome.ran - (fillers if name.startswith("busy") else set()) == outcome.failed
+    others = {test for test in outcome.ran - outcome.failed if not test.startswith(("fill", "load"))}
+    # A class value cannot be looked into, so the test that initialised it counts as filling it.
+    assert len(others) <= (name == "classValue")
 
 
 ORDERED = "<runOrder>alphabetical</runOrder>"

@@ -6,15 +6,19 @@ import io.finerts.agent.record.Recorder;
 import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.UniqueId;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.core.LauncherConfig;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 
 /** Adds a listener and a filter to every launcher of the JUnit Platform. */
 public final class PlatformAdapter implements Adapter, PostDiscoveryFilter {
   private final PlatformListener listener = new PlatformListener();
   private Field descriptorOfTask;
+  private boolean filtersEachRequest;
 
   public PlatformAdapter() {}
 
@@ -28,13 +32,17 @@ public final class PlatformAdapter implements Adapter, PostDiscoveryFilter {
         descriptorOfTask = field;
       }
       listener.prepare(((TestDescriptor) descriptorOfTask.get(self)).getUniqueId().toString());
+    } else if (event.equals("request")) {
+      if (filtersEachRequest) {
+        ((LauncherDiscoveryRequestBuilder) self).filters(this);
+      }
     } else if (!Recorder.isTesting()) {
       LauncherConfig.Builder builder = (LauncherConfig.Builder) self;
       builder.addTestExecutionListeners(listener);
       try {
         builder.addPostDiscoveryFilters(this);
       } catch (NoSuchMethodError before17) {
-        // Only whole classes can be left out, which the build does.
+        filtersEachRequest = true;
       }
     }
     return null;
@@ -52,11 +60,16 @@ public final class PlatformAdapter implements Adapter, PostDiscoveryFilter {
       return FilterResult.includedIf(!isLeftOut(descriptor));
     }
     // An emptied suite would fail for want of tests, so it has to go as a whole.
-    if (descriptor.getUniqueId().getLastSegment().getType().equals("suite")
+    if (typeOf(descriptor).equals("suite")
         && isLeftOut(descriptor)) {
       descriptor.removeFromHierarchy();
     }
     return FilterResult.included(null);
+  }
+
+  private static String typeOf(TestDescriptor descriptor) {
+    List<UniqueId.Segment> segments = descriptor.getUniqueId().getSegments();
+    return segments.get(segments.size() - 1).getType();
   }
 
   private static boolean isLeftOut(TestDescriptor descriptor) {
@@ -77,7 +90,7 @@ public final class PlatformAdapter implements Adapter, PostDiscoveryFilter {
       position = position.below(step.getSource().orElse(null), step.isTest(), step.getDisplayName());
     }
     return position.test == null
-        ? descriptor.getUniqueId().getLastSegment().getType().equals("engine")
+        ? typeOf(descriptor).equals("engine")
         : Node.leaveOut(position.test, position.root);
   }
 }

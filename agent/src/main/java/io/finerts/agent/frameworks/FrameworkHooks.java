@@ -19,6 +19,8 @@ public final class FrameworkHooks {
     String platform = "PlatformAdapter";
     new Event(platform, "configure", true)
         .on("org.junit.platform.launcher.core.LauncherConfig$Builder", "build(");
+    new Event(platform, "request", false)
+        .on("org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder", "build(");
     new Event(platform, "prepare", false)
         .onAny("org.junit.platform.engine.support.hierarchical.NodeTestTask", "execute()");
 
