@@ -86,6 +86,11 @@ def test_impacted_by_a_class_or_its_file(shop, name):
     assert len(shop.finerts("impacted", name, "--json").json["tests"]) == 3
 
 
+def test_impacted_refuses_a_name_that_means_nothing(shop):
+    outcome = shop.finerts("impacted", "Shiping")
+    assert (outcome.status, outcome.out) == (2, "")
+
+
 def test_why_suggests_a_near_name(shop):
     outcome = shop.finerts("why", "shop.CartTest#sumPrices")
     assert outcome.status == 2
@@ -126,6 +131,19 @@ def test_settings_as_windows_saves_them(shop):
         b'\xef\xbb\xbfalways-run = [\r\n"shop.ShippingTest"]\r\n'
     )
     assert shop.run().ran == {"isFreeFromFiftyEuros", "expressTakesOneDay"}
+
+
+def test_a_plugin_can_make_a_test_run(shop, tmp_path):
+    (tmp_path / "rule-1.dist-info").mkdir()
+    (tmp_path / "rule-1.dist-info/METADATA").write_text("Name: rule\nVersion: 1\n")
+    (tmp_path / "rule-1.dist-info/entry_points.txt").write_text("[finerts]\nrule = rule\n")
+    (tmp_path / "rule.py").write_text(
+        "from finerts.hooks import hookimpl\n@hookimpl\n"
+        "def finerts_always_run(test): return 'it is urgent' if 'express' in test else None"
+    )
+    outcome = shop.run(PYTHONPATH=str(tmp_path))
+    assert outcome.ran == {"expressTakesOneDay"}
+    assert "it is urgent" in outcome.err
 
 
 def test_no_pom_no_jdk_and_a_malformed_pom(shop, tmp_path):

@@ -146,6 +146,23 @@ def test_plugins_and_settings(tmp_path, settings, mode, said):
     assert said in outcome.err
 
 
+def test_files_that_configure_the_build_are_noticed(tmp_path):
+    profile = """<profiles><profile><id>off</id><activation><file><exists>${basedir}/off</exists></file>
+        </activation><properties><skipTests>true</skipTests></properties></profile></profiles>"""
+    files = FILES | {
+        "skip.txt": "**/BadTest.java",
+        "test/BadTest.java": "class BadTest { @Test void bad() { assert false; } }",
+    }
+    project = Project(
+        tmp_path, files, rest=profile, surefire="<excludesFile>skip.txt</excludesFile>"
+    )
+    project.record().write({"off": ""})
+    assert "`off` may activate a profile" in project.run().err
+    project.reset().run()
+    project.write({"skip.txt": "**/Other.java"})
+    assert project.run().failed == {"bad"}
+
+
 def test_the_test_jvm_is_set_up_as_surefire_does(tmp_path):
     source = """class SetUpTest {
         @Test void same() {

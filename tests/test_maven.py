@@ -139,6 +139,23 @@ def test_tests_that_the_agent_cannot_see_are_never_taken_as_passed(tmp_path):
     assert project.run().status != 0
 
 
+@pytest.mark.parametrize("way", ["--direct", "--via-build"])
+def test_a_test_that_exits_the_jvm_hides_no_other(tmp_path, way):
+    exiting = "class ATest { @Test void exits() { } @Test void bad() { } }"
+    project = Project(
+        tmp_path, FILES | {"test/ATest.java": exiting}, surefire="<runOrder>alphabetical</runOrder>"
+    )
+    project.record().edit(CALC, "return 1", "return 0")
+    project.write(
+        {
+            "test/ATest.java": "class ATest { @Test void bad() { assert false; } @Test void exits() { System.exit(0); } }"
+        }
+    )
+    assert project.run(way).status == 1
+    project.write({"test/ATest.java": exiting})
+    assert project.run(way).failed == {"one"}
+
+
 def test_a_store_restored_elsewhere_still_skips(tmp_path):
     recorded = Project(tmp_path / "one", FILES).record()
     restored = Project(tmp_path / "other", FILES)

@@ -18,6 +18,8 @@ WAYS = {
     "busy": "Kept.busy(0)",
     "busyLoader": "Kept.BUSY.getUnchecked(0)",
     "future": "Kept.later().get()",
+    "registry": "Kept.registry()",
+    "reflected": "Kept.reflected()",
 }
 FILES = {
     "main/Source.java": "public class Source {\n"
@@ -74,6 +76,16 @@ FILES = {
               new CacheLoader<Integer, int[]>() {
                 public int[] load(Integer k) { return k == 0 ? Source.busyLoader() : new int[0]; }
               });
+          static int[] registry() {
+            String kept = java.security.Security.getProperty("kept");
+            if (kept == null) java.security.Security.setProperty("kept", kept = "" + Source.registry()[0]);
+            return new int[] {Integer.parseInt(kept), Integer.parseInt(kept)};
+          }
+          static class Slot { static int[] value; }
+          static int[] reflected() throws Exception {
+            if (Slot.value == null) Slot.class.getDeclaredField("value").set(null, Source.reflected());
+            return Slot.value;
+          }
           private static Future<int[]> later;
           static synchronized Future<int[]> later() {
             return later == null ? later = CompletableFuture.supplyAsync(Source::future) : later;
@@ -119,9 +131,10 @@ def test_both_users_of_a_kept_value_run(project, name):
     project.reset().edit("main/Source.java", made + "{1, 1}", made + "{2, 2}")
     outcome = project.run()
     assert outcome.failed == {f"{name}First", f"{name}Second"}
-    others = {test for test in outcome.ran - outcome.failed if not test.startswith(("fill", "load"))}
-    # A class value cannot be looked into, so the test that initialised it counts as filling it.
-    assert len(others) <= (name == "classValue")
+    others = {
+        test for test in outcome.ran - outcome.failed if not test.startswith(("fill", "load"))
+    }
+    assert not others
 
 
 ORDERED = "<runOrder>alphabetical</runOrder>"

@@ -40,6 +40,8 @@ class BuildModel:
     tasks: list[TestTask] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
     """Files whose change can alter the build itself: build files, settings, libraries."""
+    probes: list[str] = field(default_factory=list)
+    """Files whose coming or going can."""
     variables: list[str] = field(default_factory=list)
     """Environment variables that can."""
     checkers: list[str] = field(default_factory=list)

@@ -101,6 +101,8 @@ def impacted(name: str, as_json: bool, **options: Any) -> None:
         if not any(run.history.inventories for run in runs):
             raise UsageError("no test has been recorded", hint="start with `finerts run`")
         found = questions.impacted(runs, name)
+        if not found and not questions.exists(runs, name):
+            raise UsageError(f"there is no class, member or file `{name}`")
     tests = sorted({test for _, test in found})
     if as_json:
         printer.document({"name": name, "tests": tests})

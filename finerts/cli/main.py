@@ -46,6 +46,8 @@ def _status() -> int:
         return int(finerts(standalone_mode=False) or Exit.OK)
     except click.ClickException as error:
         error.show()
+        if isinstance(error, click.NoSuchOption):
+            Printer().say("\nhint: put Maven's options after `--`", "cyan")
         return Exit.USAGE
     except click.Abort:
         Printer().say("Interrupted")

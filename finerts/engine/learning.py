@@ -39,8 +39,8 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
 
     # A build that fails for no test's fault may have failed for any test's.
     explained = any(FAILED in each.outcomes.values() for each in recordings)
-    trusted = (explained or not failed) and _is_unchanged(run)
-    whole = not interrupted and all(each.is_whole for each in recordings)
+    trusted = (explained or not failed) and _is_unchanged(run, recordings)
+    whole = not interrupted and all(each.ran_to_its_end for each in recordings)
     whole &= not (explained and task.may_stop_early)
     seen = {top_level(root) for each in recordings for root in each.roots.values()}
     seen.update(top_level(split_test(test)[0]) for each in recordings for test in each.roots)
@@ -50,11 +50,14 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
         printer.warn(f"the agent saw no test of `{min(unseen)}`, so its tests will always run")
     observed = any(each.framework for each in recordings) or (task.writes_reports and not unseen)
 
+    met = {test for each in recordings for test in each.roots}
+    overdue = {top_level(split_test(test)[0]) for test in run.selection.selected.keys() - met}
+
     def explored(root: str, has_tests: bool) -> bool:
         if not (whole and observed) or root in run.not_searched or root in unseen:
             return False
-        # With a failure, a class in which nothing was seen may just not have had its turn.
-        return has_tests or not failed or root == WHOLE_TASK
+        # With a failure, a test that was not seen may just not have had its turn.
+        return (has_tests and root not in overdue) or not failed or root == WHOLE_TASK
 
     lessons = learner.lessons(trusted, explored)
     ran = {test for each in recordings for test in each.outcomes}
@@ -74,15 +77,21 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     return exposed
 
 
-def _is_unchanged(run: TaskRun) -> bool:
-    """Whether the classes are still those that were there when the tests started."""
-    before, after = run.present.class_path, snapshot(run.project, run.task).class_path
-    changed = [n for n in before.class_names() if before.content_of(n) != after.content_of(n)]
-    if changed:
-        run.project.printer.warn(
-            f"`{changed[0]}` changed while the tests ran, so they will run again"
-        )
-    return not changed
+def _is_unchanged(run: TaskRun, recordings: list[Recording]) -> bool:
+    """Whether the classes and resources are still those that the tests started with."""
+    written = {path for each in recordings for path in each.written}
+    after = snapshot(run.project, run.task).class_path.roots
+    for root, entries in run.present.class_path.roots.items():
+        for entry, content in entries.items():
+            if (
+                after[root].get(entry) != content
+                and os.path.join(root, *entry.split("/")) not in written
+            ):
+                run.project.printer.warn(
+                    f"`{entry}` changed while the tests ran, so they will run again"
+                )
+                return False
+    return True
 
 
 def _all_together(run: TaskRun) -> bool:

@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from finerts.engine.plugins import always_run_rule
 from finerts.report.printer import Printer
 from finerts.settings import Settings, load_settings
 from finerts.store.database import Store
@@ -25,6 +26,8 @@ class Project:
     summaries: Summaries
     printer: Printer
     scratch: str
+    always_run: Callable[[str], str | None]
+    """The plugins' reason, if any, to run a test."""
 
     def new_folder(self) -> str:
         folder = os.path.join(self.scratch, f"{os.getpid()}-{time.time_ns()}")
@@ -42,7 +45,17 @@ def open_project(root: str, printer: Printer) -> Iterator[Project]:
     ):
         files, scratch = Files(cache), os.path.join(cache.folder, "scratch")
         try:
-            yield Project(root, settings, store, cache, files, Summaries(cache), printer, scratch)
+            yield Project(
+                root,
+                settings,
+                store,
+                cache,
+                files,
+                Summaries(cache),
+                printer,
+                scratch,
+                always_run_rule(cache),
+            )
         finally:
             files.save()
             if os.path.isdir(scratch) and not os.environ.get("FINERTS_KEEP_JOURNALS"):

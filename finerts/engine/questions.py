@@ -100,6 +100,16 @@ def impacted(runs: Iterable[TaskRun], wanted: str) -> list[tuple[str, str]]:
     return found
 
 
+def exists(runs: Iterable[TaskRun], wanted: str) -> bool:
+    return os.path.exists(wanted) or any(
+        names_code(wanted, f"{name}#{key}")
+        for program in (run.present.program for run in runs)
+        for name in program.classes.class_names()
+        if names_code(wanted.partition("#")[0], name)
+        for key in ("", *program.steady_members(name))
+    )
+
+
 def _meanings(run: TaskRun, wanted: str) -> tuple[set[str], list[str]]:
     """The subjects of the file and resource facts, and the code, that a name can stand for."""
     path = os.path.abspath(wanted)

@@ -125,7 +125,7 @@ class Round:
         recordings = run.recordings()
         self.lost_a_jvm |= not all(each.ended for each in recordings)
         # Only a build that retries can succeed with a failure that it does not ignore.
-        retried = task.retries and not failed and not task.ignores_failures and ":test:" in task.key
+        retried = task.retries and not failed and not task.ignores_failures
         outcomes: dict[str, str] = {}
         for recording in recordings:
             found = recording.outcomes | dict.fromkeys(recording.unfinished(), FAILED)

@@ -41,6 +41,8 @@ class TaskRun:
             names = (test, test.partition("#")[0], top_level(test.partition("#")[0]))
             if any(fnmatchcase(name, pattern) for name in names):
                 return Reason("always", f"it matches `{pattern}` in `always-run`")
+        if reason := self.project.always_run(test):
+            return Reason("always", reason)
         return self._forced.get(test) or self._forced.get("*")
 
     def plan(self, run_everything: bool) -> Plan:

@@ -82,6 +82,12 @@ class Recording:
     def is_whole(self) -> bool:
         return self.ended and not self.faults
 
+    @property
+    def ran_to_its_end(self) -> bool:
+        """A JVM also ends in order when a test calls `System.exit`."""
+        cut_short = (scope for scope in self.scopes.values() if scope.hits is None)
+        return self.is_whole and all(scope.name.startswith("init ") for scope in cut_short)
+
     def unfinished(self) -> list[str]:
         return [s.name for s in self.scopes.values() if s.kind == "test" and s.hits is None]
 

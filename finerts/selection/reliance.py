@@ -1,5 +1,6 @@
 """What follows, statically, from each thing that the agent saw a test use."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,7 +21,15 @@ from finerts.selection.declarations import fixture_members, with_enclosing, with
 from finerts.selection.program import Program
 
 LOADS_CLASSES, READS_MODIFIERS, READS_NAMES = "loads classes", "reads modifiers", "reads names"
-FRAMEWORK_STORE = "store of JUnit"
+STORE = "store "
+"""Starts the key of state that the agent cannot watch, because a framework or library holds it."""
+_FRAMEWORK_STORE = re.compile(
+    r"ExtensionContext\$Store|HierarchicalStore|org\.testng\.I(TestContext|Suite|Attr)"
+)
+_FILLS = re.compile(r"set|put|add|register|install|getOrCompute|compute")
+_HOLDS_NOTHING = re.compile(
+    r"java\.(lang|nio|util(?!\.logging))\.|.*(Asserti?o?n?s?|(Field|Array|Collection|Reflection\w*)Utils?)$"
+)
 ANY_PROPERTY = "property *"
 _SETTERS = ("setProperty", "clearProperty", "setProperties", "put", "putAll", "remove", "load")
 _HABITS = {
@@ -178,10 +187,8 @@ class Reliance:
                 uses.habits.add(_HABITS[name])
             elif owner in ("java.lang.System", "java.util.Properties") and name in _SETTERS:
                 uses.writes.add(ANY_PROPERTY)
-            elif owner.endswith(("ExtensionContext$Store", "NamespacedHierarchicalStore")):
-                uses.reads.add(FRAMEWORK_STORE)
-                if not name.startswith("get") or "Compute" in name:
-                    uses.writes.add(FRAMEWORK_STORE)
+            elif how.startswith("INVOKE"):
+                _outside_store(uses, how, owner, name)
         elif how == "LITERAL":
             self._header(uses, owner)
         elif how == "LAMBDA":
@@ -221,3 +228,16 @@ class Reliance:
             named = [name for member in members for name in (*member.annotations, *member.types)]
             self._annotations(uses, [*summary.annotations, *named])
         return uses
+
+
+def _outside_store(uses: Uses, how: str, owner: str, name: str) -> None:
+    """A test framework's store, or a registry behind a library's static methods, such as `MDC`."""
+    if _FRAMEWORK_STORE.search(owner) and (owner.endswith("Store") or "Attribute" in name):
+        state = f"{STORE}of the test framework"
+    elif how == "INVOKESTATIC" and not _HOLDS_NOTHING.match(owner):
+        state = STORE + owner
+    else:
+        return
+    (uses.writes if _FILLS.match(name) else uses.reads).add(state)
+    if "ompute" in name:
+        uses.reads.add(state)

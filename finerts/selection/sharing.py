@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
+from finerts.facts.hashing import checksum
 from finerts.facts.recording import JVM_SCOPE, Recording, Write
 from finerts.selection.beneath import CallGraph
-from finerts.selection.reliance import ANY_PROPERTY, FRAMEWORK_STORE, Uses
+from finerts.selection.reliance import ANY_PROPERTY, STORE, Uses
 
 FEW_WRITES = 8
 """State written more often than this is a pool or a busy cache. Passing on whole footprints would
@@ -80,11 +81,18 @@ class Sharing:
         self._closed: dict[str, BitMap] = {}
 
     def _with_store_writes(self, timeline: list[int | Write]) -> Iterator[int | Write]:
-        """The agent does not watch JUnit's stores: any call that can fill one counts as a write."""
-        filling = BitMap(m for m, used in self._uses.items() if FRAMEWORK_STORE in used.writes)
+        """The agent cannot watch these stores, so any call that can fill one counts as a write."""
+        stores = {
+            mark: states
+            for mark, used in self._uses.items()
+            if (states := {state for state in used.writes if state.startswith(STORE)})
+        }
+        filling = BitMap(stores)
         for event in timeline:
-            if filling and not isinstance(event, Write) and filling.intersect(self._hits(event)):
-                yield Write([event], FRAMEWORK_STORE, 0, BitMap())
+            if not isinstance(event, Write) and (marks := filling & self._hits(event)):
+                for state in sorted(set().union(*(stores[mark] for mark in marks))):
+                    how = sorted(self._marks[m].name for m in marks if state in stores[m])
+                    yield Write([event], state, int(checksum(how), 16), BitMap())
             yield event
 
     def _hits(self, scope: int) -> BitMap:
@@ -108,7 +116,9 @@ class Sharing:
         state = self._states[write.state]
         for writer in write.writers:
             accessors = self.accessors(write.state, writer)
-            if write.state in self.busy and write.state.startswith(("field ", FRAMEWORK_STORE)):
+            if write.holds is None and not accessors and write.state.startswith("field "):
+                continue  # It cannot be fingerprinted, and was only named by its initialiser.
+            if write.state in self.busy and write.state.startswith(("field ", STORE)):
                 state.passed_on |= self._calls.beneath(accessors, self._hits(writer), write)
             else:
                 state.passed_on |= union(map(self._hits, self.ancestry(writer))) | write.background
@@ -141,7 +151,7 @@ class Sharing:
             return all(self._marks[mark].by for mark in state.readers & hits)
         if assigners := accessors & state.assigners:
             return assigners.intersect(hits)
-        if not accessors or not key.startswith(("field ", FRAMEWORK_STORE)):
+        if not accessors or not key.startswith(("field ", STORE)):
             return False
         return accessors.intersect(hits) if key in self.busy else accessors <= hits
 

@@ -24,6 +24,8 @@ KEPT_PER_TEST = 6
 _NOT_DAMAGE = tuple(
     f"SQLITE_{name}" for name in ("FULL", "IOERR", "BUSY", "READONLY", "CANTOPEN", "PERM", "NOMEM")
 )
+_HAS_MANY_UNUSED = "SELECT (SELECT count(*) FROM footprints) > 1.2 * (SELECT count(*) FROM records)"
+_DELETE_UNUSED = "DELETE FROM footprints WHERE id NOT IN (SELECT footprint FROM records)"
 
 SCHEMA = f"""
 BEGIN;
@@ -177,6 +179,8 @@ class Store:
                     "REPLACE INTO debts VALUES (?, ?, ?)",
                     [(task, test, json.dumps(debt)) for test, debt in debts.items()],
                 )
+                if self._db.execute(_HAS_MANY_UNUSED).fetchone()[0]:
+                    self._db.execute(_DELETE_UNUSED)
             if os.path.getsize(self._path) > MOST_BYTES:
                 self.shrink(MOST_BYTES // 2)
 
@@ -194,9 +198,7 @@ class Store:
         """Drop what nothing uses, then the oldest records. Their tests simply run again."""
         while True:
             with self._db:
-                self._db.execute(
-                    "DELETE FROM footprints WHERE id NOT IN (SELECT footprint FROM records)"
-                )
+                self._db.execute(_DELETE_UNUSED)
                 used = BitMap.union(BitMap(), *self._footprints().values())
                 self._db.execute(
                     "DELETE FROM facts WHERE id NOT IN (SELECT value FROM json_each(?))",

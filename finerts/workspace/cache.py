@@ -15,6 +15,7 @@ from finerts.errors import UsageError
 from finerts.facts.hashing import checksum
 
 FORMAT = 1
+"""Raise it whenever what is cached, or how it is computed, changes."""
 MOST_BYTES = 512 << 20
 _KEPT_DAYS = 30
 

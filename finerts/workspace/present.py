@@ -109,7 +109,8 @@ class Present:
     def _launch(self) -> str:
         task = self._task
         release = release_of(task.jdk)
-        named = (_FILE_OF_OPTION.match(option) for option in task.jvm_options)
+        options = task.jvm_options + [f"-D{n}={v}" for n, v in sorted(task.properties.items())]
+        named = (_FILE_OF_OPTION.match(option) for option in options)
         option_files = [
             os.path.join(task.working_folder, found[1])
             for found in named

@@ -22,6 +22,7 @@ class Profile:
     outputs: dict[str, str]
     inputs: dict[str, str]
     variables: dict[str, str]
+    probes: dict[str, bool]
     day: str
 
 
@@ -59,9 +60,10 @@ class Profiles:
             for path in (*model.inputs, *sorted(libraries - outputs.keys()), *outside)
             if os.path.relpath(path, self._root).replace(os.sep, "/") not in sources
         }
+        probes = {path: os.path.exists(path) for path in model.probes}
         variables = {name: checksum(os.environ.get(name)) for name in model.variables}
         self._cache.put(
-            self._key, asdict(Profile(model, sources, outputs, inputs, variables, _today()))
+            self._key, asdict(Profile(model, sources, outputs, inputs, variables, probes, _today()))
         )
 
     def forget(self) -> None:
@@ -85,6 +87,11 @@ class Profiles:
         for path, content in profile.inputs.items():
             if self._content(path) != content:
                 raise NeedsBuildError(f"`{path}` changed")
+        for path, existed in profile.probes.items():
+            if os.path.exists(path) != existed:
+                raise NeedsBuildError(
+                    f"`{os.path.relpath(path, self._root)}` may activate a profile"
+                )
         if profile.model.has_snapshots and profile.day != _today():
             raise NeedsBuildError("a snapshot dependency may have been updated")
         for path, content in self._outputs(profile.model).items():

@@ -18,6 +18,7 @@ from finerts.facts.task import TestTask
 
 _ONLY_TESTING = {"test", "integration-test", "verify"}
 _VARIABLES = ["JAVA_HOME", "MAVEN_OPTS", "MAVEN_ARGS", "MAVEN_CONFIG", "PATH"]
+_ACTIVATING_FILE = re.compile(r"<(?:exists|missing)>\s*(?:\$\{[\w.]*basedir\}/)?([^<]*?)\s*<")
 _BOILERPLATE = re.compile(
     r"-> \[Help|\[Help \d|To see the full stack|Re-run Maven|For more information about the errors"
     r"|After correcting the problems|mvn <args>"
@@ -33,7 +34,7 @@ class MavenSession:
         self._running: dict[tuple[str, ...], TestTask] = {}
         self._seen: set[tuple[str, ...]] = set()
         self._failed: list[Message] = []
-        self._summaries: set[str] = set()
+        self._summaries: dict[tuple[str, ...], str] = {}
         self._partial: set[str] = set()
         """Modules in which tests were left out."""
 
@@ -59,7 +60,7 @@ class MavenSession:
             case "ended":
                 self._failed += [message] if message["failed"] else []
                 if task := self._running.pop(_identity(message), None):
-                    self._planner.ended(task, message["failed"])
+                    self._planner.ended(task, message["failed"] or self._failsafe_failed(message))
             case "end":
                 return "end"
         return ""
@@ -79,7 +80,11 @@ class MavenSession:
             os.path.join(model.jdk, "release"),
             os.path.expanduser("~/.mavenrc"),
         ]
-        model.variables = _VARIABLES + sorted({name for pom in poms for name in _variables_in(pom)})
+        texts = {pom: surefire.content_of(pom).decode(errors="replace") for pom in poms}
+        named = {name for text in texts.values() for name in re.findall(r"\benv\.(\w+)", text)}
+        model.variables = _VARIABLES + sorted(named)
+        activating = {path for text in texts.values() for path in _ACTIVATING_FILE.findall(text)}
+        model.probes = [os.path.join(m["folder"], p) for m in modules for p in sorted(activating)]
         if session["goals"] != ["test"]:
             model.needs_build = f"the goal is `{' '.join(session['goals'])}`"
 
@@ -96,7 +101,7 @@ class MavenSession:
         elif plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
             copies = resource_copies(mojo)
             model.resources += copies
-            model.inputs += mojo["fields"].get("buildFilters") or []
+            self._add_inputs(mojo, "buildFilters", "filters")
             if any(copy.folder.startswith(tuple(model.build_folders)) for copy in copies):
                 self._add(model.generators, plugin)
         else:
@@ -111,6 +116,11 @@ class MavenSession:
                 )
         return {}
 
+    def _add_inputs(self, mojo: Message, *settings: str) -> None:
+        for value in filter(None, map(mojo["fields"].get, settings)):
+            paths = [value] if isinstance(value, str) else filter(None, value)
+            self.model.inputs += [os.path.normpath(os.path.join(mojo["folder"], p)) for p in paths]
+
     @staticmethod
     def _add(names: list[str], plugin: str) -> None:
         names += {short_name(plugin)}.difference(names)
@@ -122,13 +132,16 @@ class MavenSession:
         if any(_same_work(task, other) for other in self.model.tasks):
             return {"skip": True}  # As Surefire itself does, but our agent option hides it.
         self.model.tasks.append(task)
+        self._add_inputs(
+            mojo, "includesFile", "excludesFile", "systemPropertiesFile", "suiteXmlFiles"
+        )
         self.model.has_snapshots |= bool(set(mojo["snapshots"]) - set(task.project_roots))
         summary = mojo["fields"].get("summaryFile")
-        if summary and summary not in self._summaries:
+        if summary and summary not in self._summaries.values():
             # `failsafe:verify` would give its verdict on the last build's summary.
-            self._summaries.add(summary)
             with contextlib.suppress(FileNotFoundError):
                 os.remove(summary)
+        self._summaries[_identity(mojo)] = summary or ""
         plan = self._planner.plan(task, self.model)
         self._running[_identity(mojo)] = task
         if plan.leaves_out:
@@ -136,6 +149,10 @@ class MavenSession:
         if plan.folder and not surefire.is_forking(mojo["fields"]):
             self._planner.note("Running the tests in a JVM of their own, although `forkCount` is 0")
         return surefire.changes_for(plan, mojo, task)
+
+    def _failsafe_failed(self, mojo: Message) -> bool:
+        """Failsafe's mojo succeeds whatever happens, and leaves the verdict in its summary."""
+        return b'result="255"' in surefire.content_of(self._summaries[_identity(mojo)])
 
     def _is_complete(self, succeeded: bool) -> bool:
         """A build that a test failure stopped is complete if nothing of note was still to come."""
@@ -176,14 +193,6 @@ def _same_work(task: TestTask, other: TestTask) -> bool:
     return all(
         value == getattr(other, name) for name, value in vars(task).items() if name not in ignored
     )
-
-
-def _variables_in(pom: str) -> list[str]:
-    try:
-        with open(pom, encoding="utf-8", errors="replace") as file:
-            return re.findall(r"\benv\.(\w+)", file.read())
-    except OSError:
-        return []
 
 
 def _encode(answer: Answer) -> str:

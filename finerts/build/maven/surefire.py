@@ -66,7 +66,7 @@ def task_of(mojo: Message, session: Message, root: str) -> TestTask:
     module = os.path.relpath(mojo["folder"], root).replace(os.sep, "/")
     filters = {name: value for name, value in configured.items() if name in _FILTERS}
     for name in filters.keys() & {"includesFile", "excludesFile"}:
-        filters[name] = checksum_of_bytes(_read(fields[name]))
+        filters[name] = checksum_of_bytes(content_of(fields[name]))
     launch = {n: v for n, v in configured.items() if n not in _FILTERS and n not in _NOT_LAUNCH}
     java = fields.get("jvm") or mojo["toolchain"]
     task = TestTask(
@@ -111,12 +111,12 @@ def _located(java: str) -> str:
     return os.path.realpath(shutil.which(java) or java)
 
 
-def _read(path: str) -> bytes:
+def content_of(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
             return file.read()
     except OSError:
-        return b""  # Surefire will say so itself.
+        return b""  # If it must exist, Surefire will say so itself.
 
 
 def _arg_line(mojo: Message) -> str:
@@ -139,7 +139,7 @@ def _properties(mojo: Message, session: Message) -> dict[str, str]:
     properties = dict(fields.get("systemProperties") or {})
     if path := fields.get("systemPropertiesFile"):
         # As part of the launch, since the file's own properties are not known here.
-        properties["java.finerts.file"] = checksum_of_bytes(_read(path))
+        properties["java.finerts.file"] = checksum_of_bytes(content_of(path))
     properties |= fields.get("systemPropertyVariables") or {}
     if fields.get("promoteUserPropertiesToSystemProperties", True):
         properties |= session["userProperties"]

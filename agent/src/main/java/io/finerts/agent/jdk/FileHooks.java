@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class FileHooks {
   private static final String FILE = "java.io.File";
   private static final String FILES = "java.nio.file.Files";
+  private static final String ATTRIBUTES = "attributes";
   private static final int READ_ONLY = 1;
   private static final String[] IGNORED = {
     jdkFolder() + File.separator, Plan.folder().getPath(), "/proc/", "/sys/", "/dev/"
@@ -38,7 +39,8 @@ public final class FileHooks {
         .on("java.io.FileInputStream", "open(")
         .on("java.util.zip.ZipFile", "<init>(Ljava/io/File;ILjava/nio/charset/Charset;)")
         .on(FILE, "length(", "lastModified(")
-        .on(FILES, "newInputStream(", "readAttributes(", "readSymbolicLink(", "copy(", "move(");
+        .on(FILES, "newInputStream(", "readSymbolicLink(", "copy(", "move(");
+    new Access(ATTRIBUTES).on(FILES, "readAttributes(");
     new Access("exists")
         .on(FILE, "exists(", "isFile(", "isDirectory(", "canRead(")
         .on(FILES, "exists(", "notExists(", "isDirectory(", "isRegularFile(", "isReadable(");
@@ -133,8 +135,10 @@ public final class FileHooks {
       return;
     }
     Caller caller = Caller.find();
-    if (!caller.throughLoader && !caller.isRunner()) {
-      mark(kind, file, caller.library()).hit();
+    // Which test classes there are is a fact of its own, so a framework's scan for them is none.
+    boolean scanning = !kind.equals("file") && !Recorder.isTesting() && Caller.isFramework(caller.name);
+    if (!caller.throughLoader && !caller.isRunner() && !scanning) {
+      mark(kind.equals(ATTRIBUTES) ? "file" : kind, file, caller.library()).hit();
     }
   }
 

@@ -46,6 +46,10 @@ public final class Mark {
     return count;
   }
 
+  public boolean isOfKind(String other) {
+    return kind.equals(other);
+  }
+
   public String name() {
     return name;
   }

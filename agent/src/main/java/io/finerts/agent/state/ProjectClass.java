@@ -2,6 +2,7 @@ package io.finerts.agent.state;
 
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,10 @@ public final class ProjectClass {
       all.addAll(type.roots.values());
     }
     return all;
+  }
+
+  Collection<Root> roots() {
+    return roots.values();
   }
 
   /** Called as the initialiser returns: what the fields hold now is the initialiser's work. */

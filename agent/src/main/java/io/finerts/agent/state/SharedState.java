@@ -136,6 +136,11 @@ public final class SharedState {
       Mark mark = Mark.withId(id);
       String[] statics = mark.statics;
       if (statics == null) {
+        // Reflection can assign a field that no instruction names.
+        ProjectClass reflected = mark.isOfKind("members") ? ProjectClass.named(mark.name()) : null;
+        if (reflected != null) {
+          roots.addAll(reflected.roots());
+        }
         continue;
       }
       for (int i = 0; i < statics.length; i += 2) {
