@@ -140,6 +140,22 @@ def test_a_failed_tear_down_stays_red(tmp_path, framework, after):
     assert project.run().status == 1
 
 
+def test_testng_set_up_for_the_suite_reaches_other_classes(tmp_path):
+    files = NUMBERS | {
+        "test/SetUpTest.java": """public class SetUpTest { static int ready;
+            @BeforeSuite public void prepare() { ready = 1; } @Test public void idle() {} }""",
+        "test/UseTest.java": "public class UseTest { @Test public void use() { assert SetUpTest.ready == Numbers.one(); } }",
+    }
+    project = Project(tmp_path, files, [TESTNG]).record()
+    project.edit("main/Numbers.java", "return 1", "return Math.abs(1)")
+    outcome = project.run()
+    assert (outcome.status, outcome.ran) == (0, {"use"})
+    project.edit(
+        "test/SetUpTest.java", "@Test", "@BeforeTest public void spoil() { ready = 0; } @Test"
+    )
+    assert project.run().failed == {"use"}
+
+
 def test_a_pass_on_retry_is_not_remembered(tmp_path):
     source = "class FlakyTest { static int n; @Test void flaky() { assert n++ > 0; } }"
     retry = "<rerunFailingTestsCount>1</rerunFailingTestsCount>"
@@ -243,3 +259,22 @@ def test_spring_contexts_lazy_beans_and_caches(tmp_path):
         outcome = project.run()
         assert outcome.failed == {f"{way}A", f"{way}B"}
         assert "plain" not in outcome.ran
+
+
+def test_spring_boot_binds_a_map_from_variables_that_nothing_looked_up(tmp_path):
+    files = {
+        "main/Shop.java": """import org.springframework.boot.context.properties.*;
+            @org.springframework.boot.autoconfigure.SpringBootApplication @ConfigurationProperties("shop")
+            public class Shop {
+              private final Map<String, String> rates = new HashMap<>();
+              public Map<String, String> getRates() { return rates; } }""",
+        "test/ShopTest.java": """@org.springframework.boot.test.context.SpringBootTest class ShopTest {
+            @org.springframework.beans.factory.annotation.Autowired Shop shop;
+            @Test void noRates() { assert shop.getRates().isEmpty(); } }""",
+    }
+    boot = [
+        f"org.springframework.boot:spring-boot-{part}:3.5.6" for part in ("starter", "starter-test")
+    ]
+    project = Project(tmp_path, files, [JUNIT5, *boot], java="17").record()
+    assert project.run(BUILD_NUMBER="2").mode == "none"
+    assert project.run(SHOP_RATES_OSLO="25").failed == {"noRates"}

@@ -17,6 +17,7 @@ WAYS = {
     "leaked": "Kept.leaked()",
     "busy": "Kept.busy(0)",
     "busyLoader": "Kept.BUSY.getUnchecked(0)",
+    "handedOn": None,
     "future": "Kept.later().get()",
     "registry": "Kept.registry()",
     "reflected": "Kept.reflected()",
@@ -86,6 +87,11 @@ FILES = {
             if (Slot.value == null) Slot.class.getDeclaredField("value").set(null, Source.reflected());
             return Slot.value;
           }
+          private static final Map<Integer, int[]> HANDED = new HashMap<>();
+          static class Client {
+            private final Map<Integer, int[]> map = HANDED;
+            int[] get(int key) { return map.computeIfAbsent(key, k -> k == 0 ? Source.handedOn() : new int[0]); }
+          }
           private static Future<int[]> later;
           static synchronized Future<int[]> later() {
             return later == null ? later = CompletableFuture.supplyAsync(Source::future) : later;
@@ -103,6 +109,7 @@ FILES = {
     "test/FillingTest.java": "class FillingTest {"
     + "".join(f"@Test void fill{n}() {{ Kept.busy({n}); }}" for n in range(1, 12))
     + "".join(f"@Test void load{n}() {{ Kept.BUSY.getUnchecked({n}); }}" for n in range(1, 12))
+    + "".join(f"@Test void fillOn{n}() {{ new Kept.Client().get({n}); }}" for n in range(1, 12))
     + "}",
     "test/PlainTest.java": "class PlainTest { @Test void plain() { assert Kept.class != null; } }",
 }
@@ -116,6 +123,9 @@ for title, index in (("First", 0), ("Second", 1)):
         "@org.junit.jupiter.api.extension.ExtendWith(Stored.class) "
         f"@Test void stored{title}(int[] value) {{ assert value[{index}] == 1; }}"
     )
+    FILES[f"test/Client{title}Test.java"] = f"""class Client{title}Test {{
+        final Kept.Client client = new Kept.Client();
+        @Test void handedOn{title}() {{ assert client.get(0)[{index}] == 1; }} }}"""
     FILES[f"test/{title}Test.java"] = f"class {title}Test {{ {' '.join(methods)} }}"
 
 

@@ -23,6 +23,7 @@ _WORDS = {
     "classes": "a class changed, and one that cannot be read may use it",
     "test": "the declaration of {} changed",
     "fixture": "the set-up or annotations of {} changed",
+    "suite-fixture": "the set-up of the whole suite changed",
     "discovery": "the members of {} changed",
     "suites": "a test class changed",
     "library": "the library that holds {} changed",
@@ -34,6 +35,7 @@ _WORDS = {
     "listing": "the files in {} changed",
     "property": "system property {} changed",
     "env": "environment variable {} changed",
+    "relaxed": "a variable or property that Spring reads as {} changed",
     "launch": "the JDK, the test JVM's settings or a `run-all-on` file changed",
     "filter": "it last ran under another test filter",
     "process": "it starts the program {}",
@@ -69,7 +71,7 @@ def readable(kind: str, subject: str) -> str:
     """`a.B#f(I[Ljava/lang/String;)V` becomes `a.B#f(int, String[])`."""
     if kind in ("file", "exists", "listing", "unsteady"):
         return subject.removeprefix("{root}/")
-    if kind in ("resource", "stamp", "property", "env", "test"):
+    if kind in ("resource", "stamp", "property", "env", "relaxed", "test"):
         return subject
     return re.sub(r"\(([^()]*)\)\[*(?:L[^;]*;|[A-Z])", _parameters, subject)
 

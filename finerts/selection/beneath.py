@@ -20,6 +20,9 @@ _PURE = re.compile(
     r"|java\.io\.(Reader|InputStream|\w+Exception)#"
     r"|java\.util\.(?!Scanner|ResourceBundle|ServiceLoader|Properties|zip|jar|prefs|logging)"
 )
+_STORES = re.compile(
+    r"#(put|add|set|compute|merge|push|offer|append|update|compareAnd)|(Local|Value)#get|^(?!java\.)"
+)
 _TAKES_FUNCTION = ("Ljava/util/function/", "Ljava/util/concurrent/Callable;", "Loader;")
 
 
@@ -52,6 +55,8 @@ class CallGraph:
                 found |= held
             new = (found & ran) - reached
             reached = reached | new
+        if not reached.intersect(edges.storing):
+            return ran  # The change was made elsewhere, through a reference that was handed on.
         # Files, properties and reflection are not tied to the method that used them.
         if reached.intersect(edges.impure):
             reached |= (ran & self._other_marks) - self._declarations
@@ -88,6 +93,8 @@ class _Edges:
         """For a class, its overrides and the targets of the lambdas that it makes."""
         self.impure = BitMap()
         """Methods that call what may read a file or a setting."""
+        self.storing = BitMap()
+        """Methods that may store into an object that existed before."""
         self.returned: dict[int, set[str]] = {}
         self._program, self._methods = program, methods
         self._by_key: dict[str, list[int]] = defaultdict(list)
@@ -137,14 +144,19 @@ class _Edges:
 
     def _add_calls(self, mark: int) -> None:
         for how, owner, key in set(self._program.references(*self._methods[mark])):
+            outside = not self._program.summary(owner)
+            if how.startswith("PUT") and not self._methods[mark][1].startswith("<"):
+                self.storing.add(mark)
             if not how.startswith("INVOKE"):
                 continue
+            if outside and _STORES.search(f"{owner}#{key}") and "StringBuilder" not in owner:
+                self.storing.add(mark)
             targets = BitMap(self._targets(owner, key))
             if how == "INVOKEINTERFACE":
                 targets |= self._by_interface.get(owner, BitMap())
-            if not self._program.summary(owner) and not _PURE.match(f"{owner}#{key}"):
+            if outside and not _PURE.match(f"{owner}#{key}"):
                 self.impure.add(mark)
-            if not self._program.summary(owner) and not owner.startswith(_NO_CALLBACKS):
+            if outside and not owner.startswith(_NO_CALLBACKS):
                 self.calling_out.add(mark)
                 if any(kind in key for kind in _TAKES_FUNCTION):
                     for interface in classes_in(key.partition(")")[0]):

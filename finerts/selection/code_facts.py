@@ -3,7 +3,12 @@
 from finerts.facts import classes as flags
 from finerts.facts.classes import INITIALISER, ClassSummary, Member, is_method, simple_name
 from finerts.facts.hashing import ABSENT, checksum
-from finerts.selection.declarations import discovery_classes, fixture_members, with_enclosing
+from finerts.selection.declarations import (
+    discovery_classes,
+    fixture_members,
+    suite_fixtures,
+    with_enclosing,
+)
 from finerts.selection.program import Program
 
 
@@ -18,6 +23,8 @@ class CodeFacts:
         if kind == "suites":
             names = sorted(name for name in classes.test_class_names() if "$" not in name)
             return checksum([(name, self.value("discovery", name)) for name in names])
+        if kind == "suite-fixture":
+            return checksum(suite_fixtures(self._program))
         if kind == "bytes":
             return classes.content_of(subject)
         class_name, _, key = subject.partition("#")

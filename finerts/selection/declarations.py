@@ -22,6 +22,11 @@ _DEPEND_ON_EACH_OTHER = {
     "spock.lang.Shared",
     "spock.lang.Stepwise",
 }
+_FOR_ALL_TESTS = {
+    f"org.testng.annotations.{name}"
+    for when in ("Before", "After")
+    for name in (f"{when}Suite", f"{when}Test", f"{when}Groups", "Listeners")
+}
 _RUN_WITH = "org.junit.runner.RunWith"
 _KNOWN_RUNNERS = (
     "com.google.testing.junit.testparameterinjector.TestParameterInjector",
@@ -70,6 +75,18 @@ def fixture_members(program: Program, summary: ClassSummary) -> list[Member]:
             and not is_test(program, member)
         )
     ]
+
+
+def suite_fixtures(program: Program) -> list[tuple[str, str]]:
+    """The declarations by which a TestNG class reaches the tests of other classes."""
+    found = []
+    for summary in filter(None, map(program.summary, sorted(program.classes.test_class_names()))):
+        declared = [(summary.annotations, summary.header)]
+        declared += [(each.annotations, each.declaration) for each in summary.members.values()]
+        found += [
+            (summary.name, d) for names, d in declared if not _FOR_ALL_TESTS.isdisjoint(names)
+        ]
+    return found
 
 
 def discovery_classes(program: Program, name: str) -> list[ClassSummary]:

@@ -94,6 +94,8 @@ class Learner:
                     others = theirs.get(each, set()).difference(ancestry)
                     mine[test].update(first_below[n] for n in others if n in first_below)
                 self._note_state(test, each, footprints, first_below.get(each) == test)
+            if recording.framework == "TestNg":
+                self._facts[test] |= self._bitmap(["suite-fixture:"])
             runner = recording.unknown.get(test) or self._unknown_runner(test)
             if runner:
                 self._facts[test] |= self._bitmap([f"unknown:{runner}"])

@@ -111,6 +111,8 @@ class Reliance:
                     return self.of_mark(fact, outside)
                 if fact:
                     uses.facts.add(fact)
+                if mark.kind == "property" and mark.by.startswith("org.springframework."):
+                    uses.facts.add(f"relaxed:{mark.name}")
                 if mark.kind == "property":
                     uses.reads.add(f"property {mark.name}")
         return uses

@@ -4,8 +4,10 @@ import glob
 import os
 import re
 import sys
+from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import accumulate
 
 from finerts.bytecode.jvm import release_of
 from finerts.facts.hashing import ABSENT, checksum
@@ -24,6 +26,10 @@ _FRAMEWORK_PACKAGES = (
     *("org.junit.platform.engine", "org.junit.vintage.engine", "org.testng"),
 )
 _FILE_OF_OPTION = re.compile(r"(?:@|-javaagent:|-agentpath:|-D[\w.]+==?(?:file:)?)([^=]+)")
+
+
+def _words(name: str) -> list[str]:
+    return re.findall("[a-z0-9]+", name.lower())
 
 
 class Present:
@@ -70,6 +76,8 @@ class Present:
                 return self._setting(
                     self.environment, subject.upper() if os.name == "nt" else subject
                 )
+            case "relaxed":
+                return self._setting(self._by_relaxed_name.get("".join(_words(subject)), {}), "*")
             case "launch":
                 return self._launch()
             case "filter":
@@ -90,12 +98,19 @@ class Present:
         merged = {**os.environ, **self._task.environment}
         return {name: value for name, value in merged.items() if value is not None}
 
+    @cached_property
+    def _by_relaxed_name(self) -> dict[str, dict[str, str]]:
+        """Spring Boot copies all, and takes `SHOP_RATES_OSLO` for a part of `shop.rates`."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for name, value in (self.environment | self._task.properties).items():
+            for start in accumulate(_words(name)):
+                found[start][name] = value
+        return found
+
     def _setting(self, settings: dict[str, str], name: str) -> str:
         """A hash, so that no secret is stored."""
         if name == "*":
-            return checksum(
-                [(key, self._setting(settings, key)) for key in sorted(settings) if key != "*"]
-            )
+            return checksum([(k, self.anchors.in_text(v)) for k, v in sorted(settings.items())])
         return checksum(name, self.anchors.in_text(settings[name])) if name in settings else ABSENT
 
     @staticmethod

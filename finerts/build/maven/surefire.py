@@ -195,7 +195,9 @@ def changes_for(plan: Plan, mojo: Message, task: TestTask) -> Answer:
     # Surefire opens only the packages of the classes that it scanned, so a module needs them all.
     modular = any(os.path.isfile(os.path.join(r, "module-info.class")) for r in task.project_roots)
     names = [name for name in plan.settled if re.fullmatch(r"[\w.]+", name)]
-    if names and not modular:
+    # With TestNG, a class whose own tests are left out may still set up the whole suite.
+    testng = any(os.path.basename(path).startswith("testng") for path in task.class_path)
+    if names and not modular and not testng:
         any_of = "|".join(name.replace(".", r"\W") for name in names)
         theirs = [pattern for pattern in fields.get("excludes") or () if pattern]
         default = [] if theirs or fields.get("excludesFile") else [_NESTED_CLASSES]

@@ -65,6 +65,13 @@ public final class ClassHooks {
         return null;
       }
     }.on("java.lang.reflect.Proxy", "newProxyInstance(Ljava/lang/ClassLoader;", "getProxyClass(");
+    new Hook(false) {
+      @Override
+      protected Object enter(Object self, Object first, Object second) {
+        lookedUp(((Package) self).getName() + ".package-info");
+        return null;
+      }
+    }.on("java.lang.Package", "getPackageInfo(");
     // Enum.valueOf and EnumSet find values() by reflection, and rely on nothing but its result.
     new Hook(true) {
       @Override

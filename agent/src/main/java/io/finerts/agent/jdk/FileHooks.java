@@ -42,8 +42,9 @@ public final class FileHooks {
         .on(FILES, "newInputStream(", "readSymbolicLink(", "copy(", "move(");
     new Access(ATTRIBUTES).on(FILES, "readAttributes(");
     new Access("exists")
-        .on(FILE, "exists(", "isFile(", "isDirectory(", "canRead(")
-        .on(FILES, "exists(", "notExists(", "isDirectory(", "isRegularFile(", "isReadable(");
+        .on(FILE, "exists(", "isFile(", "isDirectory(", "canRead(", "canWrite(", "canExecute(")
+        .on(FILES, "exists(", "notExists(", "isDirectory(", "isRegularFile(", "isReadable(")
+        .on(FILES, "isWritable(", "isExecutable(");
     new Access("listing").on(FILE, "list(", "listFiles(").on(FILES, "newDirectoryStream(");
     new Hook(false) {
       @Override
