@@ -19,9 +19,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
 from mutants import Mutant, mutants, read
 
+from finerts.build.reports import read_cases
 from finerts.facts.classes import top_level
 from finerts.facts.names import readable, split_fact, split_test
 from finerts.store.database import Store
@@ -76,14 +76,8 @@ class Trial:
             report.unlink()
         command = ["mvn", "-B", "-Dmaven.test.failure.ignore", "test", *self.arguments]
         subprocess.run(command, cwd=self.root, capture_output=True, check=False)
-        cases = (
-            c for path in self.root.rglob("TEST-*.xml") for c in etree.parse(path).iter("testcase")
-        )
-        return {
-            f"{case.get('classname')}#{case.get('name', '').split('(')[0].split('[')[0]}"
-            for case in cases
-            if case.find("failure") is not None or case.find("error") is not None
-        }
+        cases = (case for path in self.root.rglob("TEST-*.xml") for case in read_cases(str(path)))
+        return {test for test, failed in cases if failed}
 
     def restore(self) -> None:
         (self.root / ".mrts/store.db").write_bytes(self.store)

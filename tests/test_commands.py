@@ -1,5 +1,6 @@
 """What the commands print, and how they meet bad input."""
 
+import itertools
 import os
 import re
 import shutil
@@ -196,6 +197,24 @@ def test_an_interrupted_run_leaves_no_process_and_no_false_pass(shop, tmp_path, 
     assert eventually(lambda: not command.exists() or not command.read_bytes())
     outcome = shop.run()
     assert outcome.ran == outcome.failed == {"expressTakesOneDay"}
+
+
+def test_watch_runs_on_each_save_and_outlives_a_compile_error(shop):
+    def next_run():
+        lines = iter(process.stderr.readline, "")
+        return "".join(itertools.takewhile(lambda line: not line.startswith("Watching"), lines))
+
+    process = shop.start("run", "--watch")
+    try:
+        assert "No tests affected" in next_run()
+        shop.edit(SHIPPING, "? 1 : 4;", "? 2 : 4")
+        assert "do not compile" in next_run()
+        shop.edit(SHIPPING, "? 2 : 4", "? 2 : 4;")
+        assert "FAILED shop.ShippingTest#expressTakesOneDay" in next_run()
+    finally:
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 130
 
 
 def eventually(condition):

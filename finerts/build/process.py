@@ -34,13 +34,14 @@ class Exited:
 class Child:
     """Closing its standard input, as the death of this process does, makes our children exit."""
 
-    def __init__(self, command: Command) -> None:
+    def __init__(self, command: Command, answers: bool = True) -> None:
+        """Without `answers` its input is empty."""
         try:
             self._process = subprocess.Popen(
                 command.arguments,
                 cwd=command.folder,
                 env=command.environment,
-                stdin=subprocess.PIPE,
+                stdin=subprocess.PIPE if answers else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 bufsize=0,
@@ -58,9 +59,9 @@ class Child:
         self._chunks.put(b"")
 
     def tell(self, line: str) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(OSError):
-            self._process.stdin.write(line.encode("ascii") + b"\n")
+        if self._process.stdin:
+            with contextlib.suppress(OSError):
+                self._process.stdin.write(line.encode("ascii") + b"\n")
 
     def follow(
         self, answer: Callable[[], str], echo: Callable[[bytes], None], tick: Callable[[], None]
@@ -105,5 +106,5 @@ class Child:
                         os.killpg(self._process.pid, sent)
                         self._process.wait(3)
             self._process.wait()
-        assert self._process.stdin
-        self._process.stdin.close()
+        if self._process.stdin:
+            self._process.stdin.close()

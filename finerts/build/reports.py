@@ -35,6 +35,22 @@ def reported_classes(folder: str, since_ns: int) -> set[str]:
     return found
 
 
+def read_cases(report: str) -> list[tuple[str, bool]]:
+    """For each invocation, its `pkg.Class#method` and whether it failed."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, huge_tree=True, recover=True)
+    with open(report, "rb") as file:
+        suite = etree.fromstring(file.read() or b"<empty/>", parser)
+    return [
+        (
+            case.get("classname", "") + "#" + re.split(r"[(\[]", case.get("name", ""))[0],
+            any(child.tag in ("failure", "error") for child in case),
+        )
+        for case in (suite.iter("testcase") if suite is not None else ())
+    ]
+
+
 def write_reports(folder: str, cases: Iterable[Case]) -> None:
     from lxml import etree
 

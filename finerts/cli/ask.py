@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from finerts.cli.common import reporting, this_project
+from finerts.cli.common import build_options, this_project
 from finerts.engine import questions, runner
 from finerts.engine.round import Options
 from finerts.engine.task_run import TaskRun
@@ -31,7 +31,7 @@ def _as_json(verdict: questions.Verdict) -> dict[str, object]:
 
 
 @click.command()
-@reporting
+@build_options
 def select(as_json: bool, **options: Any) -> None:
     """List the tests that would run."""
     with _selected(**options) as (runs, printer):
@@ -48,7 +48,7 @@ def select(as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("test")
-@reporting
+@build_options
 def why(test: str, as_json: bool, **options: Any) -> None:
     """Say why TEST, a class or `Class#method`, would run or would not."""
     with _selected(**options) as (runs, printer):
@@ -77,7 +77,7 @@ def why(test: str, as_json: bool, **options: Any) -> None:
 
 
 @click.command()
-@reporting
+@build_options
 def diff(as_json: bool, **options: Any) -> None:
     """List the members that changed since the last run, and how many tests each needs."""
     with _selected(**options) as (runs, printer):
@@ -94,7 +94,7 @@ def diff(as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("name")
-@reporting
+@build_options
 def impacted(name: str, as_json: bool, **options: Any) -> None:
     """List the tests that rely on NAME: a class, `Class#member` or a file."""
     with _selected(**options) as (runs, printer):

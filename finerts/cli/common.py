@@ -14,21 +14,24 @@ from finerts.report.printer import Printer
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def reporting(command: Command) -> Command:
-    """The options of every command that may build."""
+def output_options(command: Command) -> Command:
     for option in (
         click.argument("build_arguments", nargs=-1, metavar="[-- BUILD_ARGUMENTS]"),
         click.option("-q", "--quiet", is_flag=True, help="Show only failures and the result."),
         click.option("-v", "--verbose", is_flag=True, help="Show the build's own output."),
         click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),
-        click.option(
-            "--via-build/--direct",
-            default=lambda: os.environ.get("CI", "").lower() not in ("", "0", "false"),
-            help="Always go through Maven, as is the default where CI is set; or only when needed.",
-        ),
     ):
         command = option(command)
     return command
+
+
+def build_options(command: Command) -> Command:
+    """The options of every command that compiles the project."""
+    return click.option(
+        "--via-build/--direct",
+        default=lambda: os.environ.get("CI", "").lower() not in ("", "0", "false"),
+        help="Always go through Maven, as is the default where CI is set; or only when needed.",
+    )(output_options(command))
 
 
 @contextmanager

@@ -17,6 +17,7 @@ _MODULES = {
     "why": "ask",
     "diff": "ask",
     "impacted": "ask",
+    "replay": "replay",
     "clean": "run",
 }
 

@@ -6,10 +6,10 @@ import time
 import click
 
 from finerts.build.maven.command import require_root
-from finerts.cli.common import reporting, this_project
+from finerts.cli.common import build_options, this_project
 from finerts.engine import runner
 from finerts.engine.round import Options
-from finerts.errors import Exit
+from finerts.errors import Exit, FinertsError
 from finerts.report.printer import Printer
 from finerts.report.run import print_run, run_document
 from finerts.store.database import FOLDER
@@ -20,10 +20,12 @@ from finerts.workspace.cache import cache_folder, remove_folders
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Run every test, and record.")
 @click.option("--audit", is_flag=True, help="Run every test, and report what selection would miss.")
-@reporting
+@click.option("--watch", is_flag=True, help="Run again on every save, with the compiler warm.")
+@build_options
 def run(
     everything: bool,
     audit: bool,
+    watch: bool,
     via_build: bool,
     as_json: bool,
     verbose: bool,
@@ -33,11 +35,31 @@ def run(
     """Compile, run the affected tests, and record what they used."""
     if everything and audit:
         raise click.UsageError("`--audit` runs every test already, so leave out `--all`")
+    options = Options(list(build_arguments), via_build, everything, audit)
+    if not watch:
+        return _run_once(options, as_json, verbose, quiet, set())
+    if as_json:
+        raise click.UsageError("`--json` prints one document, so it does not go with `--watch`")
+    from finerts.engine.watch import saves
+
+    printer, written = Printer(), set[str]()
+    for _ in saves(require_root(os.getcwd()), written):
+        try:
+            _run_once(options, as_json, verbose, quiet, written)
+        except FinertsError as error:
+            printer.error(error)
+        printer.note("\nWatching for changes; Ctrl-C stops")
+    return Exit.OK
+
+
+def _run_once(
+    options: Options, as_json: bool, verbose: bool, quiet: bool, written: set[str]
+) -> Exit:
+    """Adds the files that the tests wrote to `written`."""
     start = time.perf_counter()
     with this_project(verbose, quiet) as project:
-        result, _ = runner.run(
-            project, Options(list(build_arguments), via_build, everything, audit)
-        )
+        result, last = runner.run(project, options)
+        written.update(*(each.written for run in last.runs.values() for each in run.recordings()))
     result.seconds["total"] = time.perf_counter() - start
     print_run(project.printer, result)
     if as_json:

@@ -17,7 +17,7 @@ from finerts.build.direct.javac import all_sources, compile_into
 from finerts.build.direct.proof import prove
 from finerts.build.model import BuildModel, CompileStep
 from finerts.bytecode import jvm
-from finerts.errors import BuildError
+from finerts.errors import BuildError, NeedsBuildError
 from finerts.facts.classes import ClassSummary, top_level
 from finerts.workspace.cache import Cache
 from finerts.workspace.files import Files
@@ -40,7 +40,8 @@ class Compiler:
 
     def compile(self, changed: set[str]) -> int:
         """Returns how many sources were compiled."""
-        jvm.start(self._model.jdk)
+        if jvm.start(self._model.jdk) != self._model.jdk:
+            raise NeedsBuildError("the JDK changed since finerts started")
         for step in self._model.compiles:
             self._compile(step, sources_among(step, changed))
         for step, folder, sources, old in self._staged:

@@ -32,12 +32,10 @@ class Profiles:
         self._key = f"profile {checksum(arguments)}"
 
     def sources(self) -> dict[str, str]:
-        def skip(folder: str) -> bool:
-            parent, name = os.path.split(folder)
-            built = name == "target" and os.path.isfile(os.path.join(parent, "pom.xml"))
-            return built or name in _NEVER_INPUTS or folder == os.path.dirname(self._cache.folder)
-
-        return self._files.tree(self._root, skip)
+        caches = os.path.dirname(self._cache.folder)
+        return self._files.tree(
+            self._root, lambda folder: folder == caches or is_never_input(folder)
+        )
 
     def changed(self, profile: Profile, sources: dict[str, str]) -> list[str]:
         """The files that were added, edited or removed, with their full paths."""
@@ -108,6 +106,12 @@ class Profiles:
 
     def _content(self, path: str) -> str:
         return checksum(self._files.checksum(path), sorted(self._files.tree(path).items()))
+
+
+def is_never_input(folder: str) -> bool:
+    parent, name = os.path.split(folder)
+    built = name == "target" and os.path.isfile(os.path.join(parent, "pom.xml"))
+    return built or name in _NEVER_INPUTS
 
 
 def _today() -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from itertools import pairwise
 
 from finerts.build.process import Command
 from finerts.errors import BuildError, UsageError
@@ -42,20 +43,24 @@ def _modules(pom: str) -> list[str]:
     return [os.path.normpath(os.path.join(os.path.dirname(pom), name)) for name in names]
 
 
-def maven_command(root: str, arguments: list[str], channel: str, files: int) -> Command:
+def plain_command(root: str, arguments: list[str]) -> Command:
     _check_java()
-    before = ["", *arguments]
     has_goal = any(
         not word.startswith("-") and previous not in _TAKE_A_VALUE
-        for previous, word in zip(before, arguments, strict=False)
+        for previous, word in pairwise(["", *arguments])
     )
+    goal = [] if has_goal else ["test"]
+    return Command([*_maven(root), "--batch-mode", *arguments, *goal], root, os.environ)
+
+
+def maven_command(root: str, arguments: list[str], channel: str, files: int) -> Command:
     extensions = os.pathsep.join([*_other_extensions(root, arguments), MAVEN_JAR])
-    words = [*_maven(root), "--batch-mode", *arguments, f"-D{EXTENSION_PROPERTY}={extensions}"]
+    words = plain_command(root, [*arguments, f"-D{EXTENSION_PROPERTY}={extensions}"]).arguments
     environment = os.environ | {"FINERTS_CHANNEL": channel}
     if files < _SHORT_BUILD_FILES:
         # Maven ends before the optimising JIT pays for itself. The tests have a JVM of their own.
         environment["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 {os.environ.get('MAVEN_OPTS', '')}"
-    return Command(words if has_goal else [*words, "test"], root, environment)
+    return Command(words, root, environment)
 
 
 def _maven(root: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Git histories. The only home of GitPython."""
