@@ -148,7 +148,8 @@ _KINDS: list[tuple[int, str, Maker]] = [
     (2, "**/src/main/java/**/*.java", _added_overrides),
     (2, "**/src/main/java/**/*.java", _removed_overrides),
     (2, "**/src/*/java/**/*.java", _annotations),
-    (2, "**/src/*/resources/**/*.*", _resources),
+    (1, "**/src/main/resources/**/*.*", _resources),
+    (1, "**/src/test/resources/**/*.*", _resources),
 ]
 
 

@@ -30,13 +30,14 @@ from finerts.store.database import Store
 class Trial:
     def __init__(self, root: Path, arguments: list[str]) -> None:
         self.root, self.arguments, self.limit = root, arguments, None
+        self.was_cut_short = False
         first = self.finerts("run")
         if not first or first["tests"]["failed"] or first["build_errors"]:
-            sys.exit("the project's tests do not pass")
+            sys.exit(f"the project's tests do not pass: {first and first['failures']}")
         self.store = (root / ".mrts/store.db").read_bytes()
         self.total = first["tests"]["total"]
         self.unchanged = self.finerts("run")["tests"]["selected"]
-        self.limit = 2 * self.finerts("run", "--all")["seconds"]["total"] + 5
+        self.limit = 2 * self.finerts("run", "--all")["seconds"]["total"] + 10
         self.users = self._users_of_classes({each["task"] for each in first["selected"]})
 
     def _users_of_classes(self, tasks: set[str]) -> dict[str, set[str]]:
@@ -56,20 +57,23 @@ class Trial:
                             users[readable(kind, subject).partition("#")[0]].update(tests)
         return users
 
-    def finerts(self, *words: str) -> Any:
+    def finerts(self, *words: str, patient: bool = False) -> Any:
         command = ["finerts", *words, "--direct", "--json", "--", *self.arguments]
         with subprocess.Popen(
             command, cwd=self.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         ) as process:
             try:
-                output, errors = process.communicate(timeout=self.limit)
+                output, errors = process.communicate(timeout=None if patient else self.limit)
             except subprocess.TimeoutExpired:
                 process.terminate()
                 process.communicate()
+                self.was_cut_short = True
                 return None
         if process.returncode == 4:
             sys.exit(errors)
-        return json.loads(output) if output else None
+        result = json.loads(output) if output else None
+        self.was_cut_short |= bool(result and result.get("build_errors"))
+        return result
 
     def failures_in_maven(self) -> set[str]:
         for report in self.root.rglob("TEST-*.xml"):
@@ -95,6 +99,11 @@ class Trial:
             result |= self._run(mutant)
         finally:
             mutant.path.write_bytes(original.encode("latin-1"))
+        if self.was_cut_short:
+            # Finish whatever build was cut short, or the next mutant would be too.
+            self.was_cut_short = False
+            self.restore()
+            self.finerts("select", patient=True)
         if result.get("missed"):
             result["missed"] = sorted(set(result["missed"]) - self.failures_in_maven())
         return result
