@@ -156,6 +156,14 @@ def test_a_test_that_exits_the_jvm_hides_no_other(tmp_path, way):
     assert project.run(way).failed == {"one"}
 
 
+def test_javac_has_stack_enough_for_a_long_expression(tmp_path):
+    long = "class Long { static String text(String s) { return s" + " + s" * 1500 + "; } }"
+    project = Project(tmp_path, FILES | {"main/Long.java": long}).record()
+    project.edit("main/Long.java", "return s", "return 1 + s")
+    outcome = project.run()
+    assert (outcome.status, outcome.mode) == (0, "direct"), outcome.err
+
+
 def test_a_store_restored_elsewhere_still_skips(tmp_path):
     recorded = Project(tmp_path / "one", FILES).record()
     restored = Project(tmp_path / "other", FILES)

@@ -36,7 +36,7 @@ def _start(jdk: str) -> None:
         raise BuildError(f"cannot start the JDK in `{jdk}`", "it has no server JVM library")
     # It runs for seconds at most, so the quick compiler and the simple collector win.
     options = ["-Xrs", "-Xshare:auto", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn128m"]
-    options += ["-XX:-UsePerfData", "-Xss8m"]
+    options += ["-XX:-UsePerfData", "-Xss16m"]
     if feature_version(jdk) >= 22:
         options.append("--enable-native-access=ALL-UNNAMED")
     tools = glob.glob(f"{glob.escape(jdk)}/lib/tools.jar")

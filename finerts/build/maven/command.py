@@ -57,9 +57,13 @@ def maven_command(root: str, arguments: list[str], channel: str, files: int) -> 
     extensions = os.pathsep.join([*_other_extensions(root, arguments), MAVEN_JAR])
     words = plain_command(root, [*arguments, f"-D{EXTENSION_PROPERTY}={extensions}"]).arguments
     environment = os.environ | {"FINERTS_CHANNEL": channel}
-    if files < _SHORT_BUILD_FILES:
-        # Maven ends before the optimising JIT pays for itself. The tests have a JVM of their own.
-        environment["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 {os.environ.get('MAVEN_OPTS', '')}"
+    if files < _SHORT_BUILD_FILES and not re.search(
+        "-Xss|StackSize|Tiered", _standing_options(root)
+    ):
+        # Maven ends before the optimising JIT pays for itself; the tests have a JVM of their own.
+        # The quick JIT's frames are larger, and javac recurses deeply on a long expression.
+        own = os.environ.get("MAVEN_OPTS", "")
+        environment["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 -Xss16m {own}"
     return Command(words, root, environment)
 
 
@@ -85,17 +89,21 @@ def _check_java() -> None:
         raise BuildError("cannot find a JDK", cause, "install JDK 8 or later, and set JAVA_HOME")
 
 
-def _other_extensions(root: str, arguments: list[str]) -> list[str]:
-    """The property holds one list, so the user's own extensions have to be carried over."""
+def _standing_options(root: str) -> str:
+    """The options that Maven and its JVM get besides the command line's, the strongest last."""
     texts = [os.environ.get("MAVEN_OPTS", "")]
     for name in ("jvm.config", "maven.config"):
         path = os.path.join(root, ".mvn", name)
         if os.path.isfile(path):
             with open(path, encoding="utf-8", errors="replace") as file:
                 texts.append(file.read())
-    texts.append(os.environ.get("MAVEN_ARGS", ""))
+    return " ".join([*texts, os.environ.get("MAVEN_ARGS", "")])
+
+
+def _other_extensions(root: str, arguments: list[str]) -> list[str]:
+    """The property holds one list, so the user's own extensions have to be carried over."""
     prefix = f"{EXTENSION_PROPERTY}="
-    values = re.findall(rf'{re.escape(prefix)}("[^"]*"|[^\s"]+)', " ".join(texts))
+    values = re.findall(rf'{re.escape(prefix)}("[^"]*"|[^\s"]+)', _standing_options(root))
     values += [word.partition(prefix)[2] for word in arguments if prefix in word]
     return [value.strip('"') for value in values[-1:]]
 
