@@ -49,6 +49,7 @@ class Compiler:
         return sum(len(sources) for _, _, sources, _ in self._staged)
 
     def _compile(self, step: CompileStep, sources: dict[str, str]) -> None:
+        """Compile, see whom that affects, and compile again with those, until nobody is added."""
         change = ApiChange()
         for output in self._changes.keys() & {step.output, *step.class_path}:
             change.add(self._changes[output])
@@ -96,10 +97,7 @@ class Compiler:
         if change.everything or not all(name.isascii() for name in change.names):
             return sources
         names = b"|".join(re.escape(name.encode()) for name in sorted(change.names))
-        # An identifier may be spelt with Unicode escapes, though only in ASCII does that hide it.
-        mention = re.compile(
-            rb"(?<![\w$])(?:" + names + rb")(?![\w$])|\\u+00[3-7]\w(?=\w*\s*[(.;])"
-        )
+        mention = re.compile(rb"(?<![\w$])(?:" + names + rb")(?![\w$])")
         subclasses = self._sources_of_subclasses(step, change.supertypes)
         return {
             path: name

@@ -86,7 +86,8 @@ public final class JUnit3Adapter implements Adapter, TestListener {
     }
     TestCase test = (TestCase) entered;
     String status = thrown == null ? Node.PASSED : Node.FAILED;
-    Node.report(test.getClass().getName(), test.getName(), status, System.nanoTime() - started, thrown);
+    long nanos = System.nanoTime() - started;
+    Node.report(test.getClass().getName(), test.getName(), status, nanos, thrown);
     running.outcome(status);
     running.close();
     running = null;

@@ -161,7 +161,8 @@ public final class JUnit4Adapter implements Adapter {
 
   private String rootOf(Description description) {
     Group group = groupOf(description);
-    return group != null && !group.root.isEmpty() ? group.root : roots.getOrDefault(description, "");
+    boolean inRoot = group != null && !group.root.isEmpty();
+    return inRoot ? group.root : roots.getOrDefault(description, "");
   }
 
   private String idOf(Description test) {
@@ -172,7 +173,8 @@ public final class JUnit4Adapter implements Adapter {
   private static String idOf(Description test, String root) {
     String method = test.getMethodName();
     int bracket = method == null ? -1 : method.indexOf('[');
-    return Node.testId(test.getClassName(), bracket > 0 ? method.substring(0, bracket) : method, root);
+    String name = bracket > 0 ? method.substring(0, bracket) : method;
+    return Node.testId(test.getClassName(), name, root);
   }
 
   private static Set<Description> allOf(Description description, Set<Description> found) {

@@ -87,7 +87,8 @@ public final class PlatformAdapter implements Adapter, PostDiscoveryFilter {
     }
     Position position = Position.TOP;
     for (TestDescriptor step : path) {
-      position = position.below(step.getSource().orElse(null), step.isTest(), step.getDisplayName());
+      position =
+          position.below(step.getSource().orElse(null), step.isTest(), step.getDisplayName());
     }
     return position.test == null
         ? typeOf(descriptor).equals("engine")

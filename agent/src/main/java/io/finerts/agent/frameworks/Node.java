@@ -93,7 +93,9 @@ public final class Node {
     Scope above = parent == null ? null : parent.adopt();
     endInterval();
     Scope opened =
-        Recorder.open(test == null ? "group" : "test", test == null ? className : test, root, above);
+        test == null
+            ? Recorder.open("group", className, root, above)
+            : Recorder.open("test", test, root, above);
     synchronized (this) {
       scope = opened;
     }

@@ -23,7 +23,11 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class FileHooks {
   private static final String FILE = "java.io.File";
   private static final String FILES = "java.nio.file.Files";
+  private static final String OPEN_CHANNEL = "open(Ljava/nio/file/Path;Ljava/util/Set;";
+
+  /** They include the size, so outside a scan for tests they count as the file's content. */
   private static final String ATTRIBUTES = "attributes";
+
   private static final int READ_ONLY = 1;
   private static final String[] IGNORED = {
     jdkFolder() + File.separator, Plan.folder().getPath(), "/proc/", "/sys/", "/dev/"
@@ -54,8 +58,8 @@ public final class FileHooks {
       }
     }.on("java.io.RandomAccessFile", "open(")
         .on(FILES, "newByteChannel(Ljava/nio/file/Path;Ljava/util/Set;")
-        .on("java.nio.channels.FileChannel", "open(Ljava/nio/file/Path;Ljava/util/Set;")
-        .on("java.nio.channels.AsynchronousFileChannel", "open(Ljava/nio/file/Path;Ljava/util/Set;");
+        .on("java.nio.channels.FileChannel", OPEN_CHANNEL)
+        .on("java.nio.channels.AsynchronousFileChannel", OPEN_CHANNEL);
     new Hook(false) {
       @Override
       protected Object enter(Object self, Object path, Object how) {
@@ -137,7 +141,8 @@ public final class FileHooks {
     }
     Caller caller = Caller.find();
     // Which test classes there are is a fact of its own, so a framework's scan for them is none.
-    boolean scanning = !kind.equals("file") && !Recorder.isTesting() && Caller.isFramework(caller.name);
+    boolean scanning =
+        !kind.equals("file") && !Recorder.isTesting() && Caller.isFramework(caller.name);
     if (!caller.throughLoader && !caller.isRunner() && !scanning) {
       mark(kind.equals(ATTRIBUTES) ? "file" : kind, file, caller.library()).hit();
     }
@@ -179,7 +184,8 @@ public final class FileHooks {
 
   /** The absolute file that a File, Path or String names, or null if it is of no interest. */
   private static File fileOf(Object path) {
-    boolean local = path instanceof Path && ((Path) path).getFileSystem() == FileSystems.getDefault();
+    boolean local =
+        path instanceof Path && ((Path) path).getFileSystem() == FileSystems.getDefault();
     if (!(local || path instanceof File || path instanceof String)) {
       return null;
     }
