@@ -13,9 +13,10 @@ from platformdirs import user_cache_dir
 
 from finerts.errors import UsageError
 from finerts.facts.hashing import checksum
+from finerts.shipped import AGENT_JAR
 
 FORMAT = 1
-"""Raise it whenever what is cached, or how it is computed, changes."""
+"""Raise it when what is cached changes. Installing finerts again also starts a new cache."""
 MOST_BYTES = 512 << 20
 _KEPT_DAYS = 30
 
@@ -26,7 +27,7 @@ class Cache:
     def __init__(self, root: str) -> None:
         self.folder = cache_folder(root)
         self._pending: dict[str, bytes] = {}
-        self._path = os.path.join(self.folder, f"cache-{FORMAT}-{sys.implementation.cache_tag}.db")
+        self._path = os.path.join(self.folder, "cache.db")
         try:
             if not os.path.isdir(self.folder):
                 _remove_unused(os.path.dirname(self.folder))
@@ -49,6 +50,10 @@ class Cache:
         db = sqlite3.connect(self._path)
         try:
             db.execute("PRAGMA synchronous = OFF")
+            installed = checksum(FORMAT, sys.version, os.stat(AGENT_JAR).st_mtime_ns)
+            version = int(installed[:7], 16)
+            if db.execute("PRAGMA user_version").fetchone()[0] != version:
+                db.executescript(f"DROP TABLE IF EXISTS cache; PRAGMA user_version = {version}")
             db.execute("CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value BLOB)")
         except sqlite3.DatabaseError:
             db.close()
