@@ -97,11 +97,14 @@ class _Edges:
         """Methods that may store into an object that existed before."""
         self.returned: dict[int, set[str]] = {}
         self._program, self._methods = program, methods
-        self._by_key: dict[str, list[int]] = defaultdict(list)
+        self._marks = {method: mark for mark, method in methods.items()}
+        self._below: dict[tuple[str, str], list[int]] = defaultdict(list)
         self._by_interface: dict[str, BitMap] = defaultdict(BitMap)
         self._constructed_by: dict[str, BitMap] = defaultdict(BitMap)
-        for mark, (_, key) in methods.items():
-            self._by_key[key].append(mark)
+        for mark, (name, key) in methods.items():
+            supertypes = {each for summary in program.lineage(name) for each in summary.supertypes}
+            for supertype in () if key.startswith("<") else supertypes:
+                self._below[supertype, key].append(mark)
         for mark in methods:
             self._add_creations(mark)
         for mark in methods:
@@ -109,21 +112,9 @@ class _Edges:
             self._classify(mark)
 
     def _targets(self, owner: str, key: str) -> list[int]:
-        lineage = self._program.lineage
-        above = {summary.name for summary in lineage(owner)}
-        return [
-            mark
-            for mark in self._by_key.get(key, ())
-            if (name := self._methods[mark][0]) in above
-            or (
-                not key.startswith("<")
-                and (
-                    any(owner == summary.name for summary in lineage(name))
-                    if above
-                    else owner in self._program.outside_supertypes(name)
-                )
-            )
-        ]
+        """The methods that ran and that a call can land in: inherited ones, and overrides."""
+        above = (self._marks.get((each.name, key)) for each in self._program.lineage(owner))
+        return [mark for mark in above if mark is not None] + self._below.get((owner, key), [])
 
     def _add_creations(self, mark: int) -> None:
         interface = ""

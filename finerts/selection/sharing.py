@@ -4,11 +4,11 @@ A test inherits what its groups ran, the shared work that it links to (initialis
 contexts), and what earlier tests ran to make the long-lived state that it reads.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
+from pyroaring import AbstractBitMap, BitMap
 
 from finerts.facts.hashing import checksum
 from finerts.facts.recording import JVM_SCOPE, Recording, Write
@@ -18,6 +18,7 @@ from finerts.selection.reliance import ANY_PROPERTY, STORE, Uses
 FEW_WRITES = 8
 """State written more often than this is a pool or a busy cache. Passing on whole footprints would
 make every test depend on every other, so it passes on what ran beneath its accessors."""
+MOST_NEEDED = 32
 
 
 def union(bitmaps: Iterable[AbstractBitMap]) -> BitMap:
@@ -30,8 +31,8 @@ class _State:
     """Marks that read it, and `assigners` those that assign it."""
     assigners: BitMap = field(default_factory=BitMap)
     passed_on: BitMap = field(default_factory=BitMap)
-    writers: dict[FrozenBitMap, list[int]] = field(default_factory=dict)
-    """The scopes that wrote it so far, by the accessors that they ran."""
+    writers: deque[tuple[BitMap, int]] = field(default_factory=lambda: deque(maxlen=MOST_NEEDED))
+    """The latest scopes that wrote it, each with the accessors that it ran."""
 
 
 class Sharing:
@@ -123,7 +124,7 @@ class Sharing:
             else:
                 state.passed_on |= union(map(self._hits, self.ancestry(writer))) | write.background
                 state.passed_on |= union(self._states[s].passed_on for s in self._read_in(writer))
-            state.writers.setdefault(FrozenBitMap(accessors), []).append(writer)
+            state.writers.append((accessors, writer))
             self.left_behind[writer][write.state] = write.value
             self.states_used[writer].add(write.state)
 
@@ -136,15 +137,15 @@ class Sharing:
         for key in self._read_in(scope):
             state = self._states[key]
             inherited |= state.passed_on
-            for accessors, writers in state.writers.items():
+            for accessors, writer in state.writers:
                 self.states_used[scope].add(key)
                 if key not in self.busy:
-                    self.follows[scope].update(writers)
+                    self.follows[scope].add(writer)
                 if not self._could_fill(key, accessors, hits):
-                    self.needs[scope].update(writers)
+                    self.needs[scope].add(writer)
         return inherited
 
-    def _could_fill(self, key: str, accessors: FrozenBitMap, hits: BitMap) -> bool:
+    def _could_fill(self, key: str, accessors: BitMap, hits: BitMap) -> bool:
         """Whether a reader ran the code by which the writer filled the state, as with a cache."""
         state = self._states[key]
         if key.startswith("property "):
