@@ -137,6 +137,15 @@ def test_tests_that_leave_the_jvm_always_run_unless_declared_stable(tmp_path):
         assert project.run().ran == {"rewrites"}
 
 
+def test_made_up_names_of_any_length_do_not_fill_the_journal(tmp_path):
+    source = """class NamesTest { @Test void many() {
+        String name = String.join(".", Collections.nCopies(30_000, "a"));
+        for (int i = 0; i < 2_000; i++) try { Class.forName(name + i); } catch (ClassNotFoundException e) {}
+      } }"""
+    project = Project(tmp_path, {"test/NamesTest.java": source}).record()
+    assert (project.root / ".mrts/store.db").stat().st_size < 1 << 20
+
+
 def test_a_method_too_large_for_a_probe_ties_every_test_to_its_class(tmp_path):
     # 21,844 three-byte instructions and a return leave no room for the six bytes of a probe.
     big = f"class Big {{ static int one() {{ return 1; }} static void big(int n) {{ {'n++;' * 21_844} }} }}"

@@ -15,7 +15,7 @@ public final class Caller {
   private static final String[] LOADING = {"jdk.internal.loader.", "sun.misc.URLClassPath"};
   private static final ClassLoader PLATFORM = ClassLoader.getSystemClassLoader().getParent();
   /** Longer names are made up to test a limit, often by the thousand, and no file can have one. */
-  private static final int LONGEST_NAME = 1024;
+  static final int LONGEST_NAME = 1024;
 
   private static final Stack STACK = new Stack();
 

@@ -150,7 +150,7 @@ public final class ClassHooks {
   }
 
   private static void lookedUp(Object name) {
-    if (!(name instanceof String)) {
+    if (!(name instanceof String) || ((String) name).length() > Caller.LONGEST_NAME) {
       return;
     }
     String element = (String) name;

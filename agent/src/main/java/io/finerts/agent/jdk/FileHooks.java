@@ -29,6 +29,7 @@ public final class FileHooks {
   private static final String ATTRIBUTES = "attributes";
 
   private static final int READ_ONLY = 1;
+  private static final int LONGEST_PATH = 4096;
   private static final String[] IGNORED = {
     jdkFolder() + File.separator, Plan.folder().getPath(), "/proc/", "/sys/", "/dev/"
   };
@@ -190,6 +191,9 @@ public final class FileHooks {
       return null;
     }
     File file = new File(path instanceof File ? ((File) path).getPath() : path.toString());
+    if (file.getPath().length() > LONGEST_PATH) {
+      return null;
+    }
     file = file.getAbsoluteFile();
     if (file.getPath().contains(File.separator + '.')) {
       try {
