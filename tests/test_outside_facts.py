@@ -1,6 +1,8 @@
 """Reflection, files, settings, libraries, processes and servers."""
 
+import contextlib
 import socket
+import sqlite3
 
 import pytest
 from support.project import JUNIT5, Project, case, check
@@ -90,9 +92,11 @@ def project(tmp_path_factory):
 def test_only_a_variable_that_was_read_counts_and_it_is_not_stored(project):
     assert project.reset().run(BUILD_NUMBER="7").ran == set()
     assert project.run(BOOK_TOKEN="secret-value").ran == {"variable"}
-    stored = (project.root / ".mrts/store.db").read_bytes()
-    assert b"secret-value" not in stored
-    assert str(project.root.parent).encode() not in stored
+    with contextlib.closing(sqlite3.connect(project.root / ".mrts/store.db")) as db:
+        stored = "".join(db.iterdump())
+    assert "env:BOOK_TOKEN" in stored
+    assert "secret-value" not in stored
+    assert str(project.root.parent) not in stored
 
 
 def test_settings_name_tests_and_files_that_override_selection(project):

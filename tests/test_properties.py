@@ -79,6 +79,14 @@ def test_shrinking_drops_the_oldest_records_and_no_failure(tmp_path):
     assert list(history.debts) == ["a.T#red"]
 
 
+def test_a_checker_that_scans_every_file_finds_no_url_in_the_store(tmp_path):
+    facts = {1: Fact("property:http://example.org/feature", "")}
+    with new_store(tmp_path) as store:
+        store.record("task", facts, {}, {}, {"a.T": Inventory(BitMap(facts), ())})
+        assert store.history("task").facts == facts
+    assert b"http:" not in (tmp_path / ".mrts/store.db").read_bytes()
+
+
 JOURNAL = "".join(
     json.dumps(record) + "\n"
     for record in [

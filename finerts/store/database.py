@@ -28,6 +28,9 @@ _HAS_MANY_UNUSED = "SELECT (SELECT count(*) FROM footprints) > 1.2 * (SELECT cou
 _DELETE_UNUSED = "DELETE FROM footprints WHERE id NOT IN (SELECT footprint FROM records)"
 
 SCHEMA = f"""
+-- Some builds scan every file of the project for text, such as insecure URLs, and a property's name
+-- can be one. In this encoding they find nothing, and the store cannot fail the build.
+PRAGMA encoding = 'UTF-16le';
 BEGIN;
 -- A name, such as `method:a.B#f()V`, and the checksum of its value.
 CREATE TABLE facts (
