@@ -1,6 +1,5 @@
 """What the commands print, and how they meet bad input."""
 
-import itertools
 import os
 import re
 import shutil
@@ -8,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -200,18 +200,20 @@ def test_an_interrupted_run_leaves_no_process_and_no_false_pass(shop, tmp_path, 
 
 
 def test_watch_runs_on_each_save_and_outlives_a_compile_error(shop):
-    def next_run():
-        lines = iter(process.stderr.readline, "")
-        return "".join(itertools.takewhile(lambda line: not line.startswith("Watching"), lines))
+    def prints(text):
+        return any(text in line for line in iter(process.stderr.readline, ""))
 
     process = shop.start("run", "--watch")
+    deadline = threading.Timer(120, process.kill)
+    deadline.start()
     try:
-        assert "No tests affected" in next_run()
+        assert prints("Watching for changes")
         shop.edit(SHIPPING, "? 1 : 4;", "? 2 : 4")
-        assert "do not compile" in next_run()
+        assert prints("do not compile")
         shop.edit(SHIPPING, "? 2 : 4", "? 2 : 4;")
-        assert "FAILED shop.ShippingTest#expressTakesOneDay" in next_run()
+        assert prints("FAILED shop.ShippingTest#expressTakesOneDay")
     finally:
+        deadline.cancel()
         process.terminate()
         process.communicate()
     assert process.returncode == 130

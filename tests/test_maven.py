@@ -9,6 +9,8 @@ import pytest
 from support.project import JUNIT4, JUNIT5, Project, plugin, pom
 
 JUNIT_5_7 = "org.junit.jupiter:junit-jupiter:5.7.2"
+# Surefire's provider for parallel runs, on one thread: tests that overlap would share their hits.
+ONE_THREAD = "<parallel>classes</parallel><threadCount>1</threadCount><perCoreThreadCount>false</perCoreThreadCount>"
 CALC = "main/Calc.java"
 FILES = {
     CALC: "public class Calc { static int one() { return 1; } static int two() { return 2; } }",
@@ -37,7 +39,7 @@ def check_selects_one(project, *words):
         (JUNIT4, "2.12.4", ""),
         (JUNIT4, "2.12.4", "<forkMode>never</forkMode>"),
         (JUNIT4, "2.19.1", "<forkCount>2</forkCount><failIfNoTests>true</failIfNoTests>"),
-        (JUNIT4, "2.22.2", "<parallel>classes</parallel><threadCount>1</threadCount>"),
+        (JUNIT4, "2.22.2", ONE_THREAD),
         (JUNIT_5_7, "2.22.2", "<useSystemClassLoader>false</useSystemClassLoader>"),
         (JUNIT5, "3.2.5", "<reuseForks>false</reuseForks><argLine>-Da='b c' -Xmx99m</argLine>"),
         (JUNIT5, "3.5.3", "<forkCount>0</forkCount>"),
