@@ -130,11 +130,9 @@ def changes(runs: Iterable[TaskRun]) -> list[MemberChange]:
     tests: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for run in runs:
         store, program = run.project.store, run.present.program
-        known = store.class_contents(run.task.key)
-        now = {name: program.classes.content_of(name) for name in program.classes.class_names()}
         before: Table = {}
         after: Table = {}
-        for name in {name for name, _ in known.items() ^ now.items()}:
+        for name in run.changed_classes():
             before |= store.class_members(run.task.key, name)
             after |= member_table(program, name)
         stale = defaultdict(list)

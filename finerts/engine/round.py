@@ -111,13 +111,10 @@ class Round:
             self.ended(run.task, failed=False, interrupted=True)
 
     def _record_members(self, run: TaskRun) -> None:
-        store, program = self._project.store, run.present.program
-        known = store.class_contents(run.task.key)
-        now = {name: program.classes.content_of(name) for name in program.classes.class_names()}
-        changed = {name for name, _ in known.items() ^ now.items()}
-        store.record_classes(
+        program, changed = run.present.program, run.changed_classes()
+        self._project.store.record_classes(
             run.task.key,
-            {name: (now.get(name, ""), member_table(program, name)) for name in changed},
+            {name: (content, member_table(program, name)) for name, content in changed.items()},
         )
 
     def _tally(self, run: TaskRun, failed: bool) -> None:

@@ -86,6 +86,13 @@ class TaskRun:
                     for fact in self.reliance.of_method(mark.name).facts:
                         self.present.value(fact)
 
+    def changed_classes(self) -> dict[str, str]:
+        """Those that differ from the last run's, with their content, which is empty if gone."""
+        classes = self.present.class_path
+        known = self.project.store.class_contents(self.task.key)
+        now = {name: classes.content_of(name) for name in classes.class_names()}
+        return {name: now.get(name, "") for name, _ in known.items() ^ now.items()}
+
     def recordings(self) -> list[Recording]:
         return self._journals.read() if os.path.isdir(self._folder) else []
 

@@ -1,5 +1,6 @@
 """A test task: one execution of Surefire or Failsafe, in terms that no build tool owns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 LAUNCH_PROPERTIES = (
@@ -46,3 +47,8 @@ class TestTask:
     framework: str = ""
     """What ran its tests, and `runner_path` the jars that the build added. Known after a run."""
     runner_path: list[str] = field(default_factory=list)
+
+    def environment_over(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """The environment of its JVM."""
+        merged = {**inherited, **self.environment}
+        return {name: value for name, value in merged.items() if value is not None}

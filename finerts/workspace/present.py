@@ -95,8 +95,7 @@ class Present:
 
     @cached_property
     def environment(self) -> dict[str, str]:
-        merged = {**os.environ, **self._task.environment}
-        return {name: value for name, value in merged.items() if value is not None}
+        return self._task.environment_over(os.environ)
 
     @cached_property
     def _by_relaxed_name(self) -> dict[str, dict[str, str]]:

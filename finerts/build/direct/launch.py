@@ -47,13 +47,12 @@ def launch(task: TestTask, plan: Plan, planner: Planner) -> Exited:
             "excluded-tag": _tags(task.filter.get("excludedGroups", "")),
         },
     )
-    environment = {n: v for n, v in {**os.environ, **task.environment}.items() if v is not None}
     java = os.path.join(task.jdk, "bin", "java")
     # In the environment, because a long class path does not fit on a command line.
     command = Command(
         [java, *task.jvm_options, plan.agent_option, _MAIN],
         task.working_folder,
-        environment | {"CLASSPATH": class_path},
+        task.environment_over(os.environ) | {"CLASSPATH": class_path},
     )
     os.makedirs(task.working_folder, exist_ok=True)
     return Child(command).follow(lambda: "", planner.echo, planner.tick)
