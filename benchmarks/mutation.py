@@ -24,7 +24,8 @@ from mutants import Mutant, mutants, read
 from finerts.build.reports import read_cases
 from finerts.facts.classes import top_level
 from finerts.facts.names import readable, split_fact, split_test
-from finerts.store.database import Store
+from finerts.store.database import open_database
+from finerts.store.histories import Histories
 
 
 class Trial:
@@ -45,8 +46,8 @@ class Trial:
         that ran one of its methods or named one of its fields.
         """
         users = defaultdict(set)
-        with closing(Store(str(self.root), print)) as store:
-            for history in map(store.history, tasks):
+        with closing(open_database(str(self.root), print)) as database:
+            for history in map(Histories(database).of, tasks):
                 by_class = defaultdict(list)
                 for test in history.passes:
                     by_class[top_level(split_test(test)[0])].append(test)

@@ -1,5 +1,6 @@
 """The direct run leaves the same classes as Maven, and steps aside when it could not."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -27,18 +28,12 @@ FILES = {
 }
 
 
-def outputs(project):
-    target = project.root / "target"
-    files = (path for folder in target.glob("*classes") for path in folder.rglob("*"))
-    return {str(path.relative_to(target)): path.read_bytes() for path in files if path.is_file()}
-
-
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     return Project(tmp_path_factory.mktemp("direct"), FILES).record()
 
 
-def test_after_each_edit_the_classes_equal_those_of_a_clean_build(project, tmp_path):
+def test_after_each_edit_the_classes_equal_those_of_a_clean_build(project):
     edits = [
         lambda: project.edit("main/Limits.java", "= 2", "= 3"),
         lambda: project.edit(
@@ -63,21 +58,17 @@ def test_after_each_edit_the_classes_equal_those_of_a_clean_build(project, tmp_p
         edit()
         outcome = project.run()
         assert (outcome.status, outcome.mode) == (0, "direct"), outcome.err
-        clean = Project(tmp_path, {})
-        shutil.rmtree(clean.root)
-        shutil.copytree(project.root, clean.root, ignore=shutil.ignore_patterns("target"))
-        assert clean.maven("test-compile").returncode == 0
-        assert outputs(project) == outputs(clean)
+        assert project.outputs() == project.outputs_of_a_clean_build()
 
 
 def test_a_compile_error_changes_nothing(project):
     project.reset().run()
-    before = outputs(project)
+    before = project.outputs()
     project.edit("main/Jobs.java", "String kind", "String sort")
     outcome = project.finerts("run")
     assert outcome.status == 3
     assert "UseTest.java" in outcome.err
-    assert outputs(project) == before
+    assert project.outputs() == before
     assert project.maven("test").returncode != 0
 
 
@@ -88,6 +79,18 @@ def test_plain_maven_later_removes_a_test_that_a_direct_run_compiled(project):
     assert project.run().failed == {"bad"}
     project.write({"test/BadTest.java": None})
     assert project.maven("test").returncode == 0
+
+
+def test_a_class_that_failed_runs_first(tmp_path):
+    source = """class %sTest { @Test void run() { System.out.println("ran %s"); assert Calc.of("%s"); } }"""
+    files = {f"test/{name}Test.java": source % (name, name, name) for name in "ABCD"}
+    files["main/Calc.java"] = "class Calc { static boolean of(String name) { return true; } }"
+    project = Project(tmp_path, files).record()
+    for before, failing in (("true", "A"), ('!name.equals("A")', "D")):
+        project.edit("main/Calc.java", before, f'!name.equals("{failing}")')
+        project.run()
+        project.edit("main/Calc.java", "{ return", '{ name += ""; return')
+        assert re.findall(r"ran (\w)", project.run("-v").err)[0] == failing
 
 
 def test_no_change_needs_no_java(project):

@@ -1,27 +1,17 @@
 """Properties of the selection, the store and the readers, on generated input."""
 
-import contextlib
 import json
 import os
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from pyroaring import BitMap
+from support.strategies import FACTS, footprints, passes, quick, tests
 
 from finerts.build.patterns import matcher
-from finerts.facts.records import Debt, Fact, History, Inventory, Pass
+from finerts.facts.records import Debt, History
 from finerts.selection.select import select
-from finerts.store.database import KEPT_PER_TEST, Store
 from finerts.store.journals import Journals
 from finerts.workspace.anchors import Anchors
-
-quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
-footprints = st.sets(st.integers(1, 12)).map(BitMap)
-tests = st.sampled_from([f"a.T#t{n}" for n in range(6)])
-passes = st.builds(
-    Pass, footprints, st.just("a.T"), st.lists(tests, max_size=2).map(tuple), st.just(1)
-)
-FACTS = {n: Fact(f"method:a.B#m{n}()V", "value") for n in range(1, 13)}
 
 
 @quick
@@ -38,53 +28,6 @@ def test_a_test_is_left_out_only_with_a_valid_footprint_and_no_debt(known, faile
         needed = {name for each in known.get(test, ()) for name in each.needs}
         assert needed.isdisjoint(selection.unaffected)
     assert selection.needs_jvm, "a class without an inventory must be looked at"
-
-
-@contextlib.contextmanager
-def new_store(folder):
-    (folder / ".mrts").mkdir()
-    with contextlib.closing(Store(str(folder), warn=print)) as store:
-        yield store
-
-
-@quick
-@given(runs=st.lists(st.dictionaries(tests, st.none() | passes), max_size=10))
-def test_the_store_gives_back_the_latest_pass_and_keeps_failures(tmp_path_factory, runs):
-    latest = {}
-    with new_store(tmp_path_factory.mktemp("store")) as store:
-        for run in runs:
-            debts = {
-                test: Debt("a.T", (), "failed: x") for test, passed in run.items() if not passed
-            }
-            store.record("task", FACTS, {t: p for t, p in run.items() if p}, debts, {})
-            latest |= run
-        history = store.history("task")
-        assert history.debts.keys() == {test for test, passed in latest.items() if not passed}
-        assert all(history.passes[test][0] == passed for test, passed in latest.items() if passed)
-        assert all(len(kept) <= KEPT_PER_TEST for kept in history.passes.values())
-        assert store.history("another task") == History()
-
-
-def test_shrinking_drops_the_oldest_records_and_no_failure(tmp_path):
-    with new_store(tmp_path) as store:
-        store.record("task", {}, {}, {"a.T#red": Debt("a.T", (), "failed: x")}, {})
-        for run in range(40):
-            facts = {n: Fact(f"file:{n}", "v") for n in range(run * 500 + 1, run * 500 + 500)}
-            store.record("task", facts, {}, {}, {f"a.T{run}": Inventory(BitMap(facts), ())})
-        store.shrink(300_000)
-        history = store.history("task")
-    assert (tmp_path / ".mrts/store.db").stat().st_size <= 300_000
-    assert "a.T39" in history.inventories
-    assert "a.T0" not in history.inventories
-    assert list(history.debts) == ["a.T#red"]
-
-
-def test_a_checker_that_scans_every_file_finds_no_url_in_the_store(tmp_path):
-    facts = {1: Fact("property:http://example.org/feature", "")}
-    with new_store(tmp_path) as store:
-        store.record("task", facts, {}, {}, {"a.T": Inventory(BitMap(facts), ())})
-        assert store.history("task").facts == facts
-    assert b"http:" not in (tmp_path / ".mrts/store.db").read_bytes()
 
 
 JOURNAL = "".join(

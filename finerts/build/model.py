@@ -7,7 +7,7 @@ from finerts.facts.task import TestTask
 
 @dataclass
 class CompileStep:
-    module: str
+    working_folder: str
     roots: list[str]
     includes: list[str]
     excludes: list[str]
@@ -18,8 +18,13 @@ class CompileStep:
     """Where the build tool lists the files that this step read and made."""
     needs_build: str = ""
     """Why only the build tool can run it, if so."""
-    reads_anything: bool = False
-    """Whether it may run code of its own, which any change can affect."""
+    generated: str = ""
+    """Where annotation processors put the sources that they make."""
+    processor_path: list[str] = field(default_factory=list)
+    module_name: str = ""
+    """The Java module that it compiles or patches, and `patch` the rest of that module."""
+    module_path: list[str] = field(default_factory=list)
+    patch: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -46,7 +51,8 @@ class BuildModel:
     """Environment variables that can."""
     checkers: list[str] = field(default_factory=list)
     """Plugins that a direct run leaves out."""
-    generators: list[str] = field(default_factory=list)
+    generators: dict[str, list[str]] = field(default_factory=dict)
+    """What makes files from other files, with patterns for those if they are known."""
     needs_build: str = ""
     """Why any change at all must go through the build tool, if so."""
     has_snapshots: bool = False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from finerts.build.model import BuildModel
-from finerts.facts.task import TestTask
+from finerts.facts.task import LAUNCH_PROPERTIES, TestTask
 from finerts.shipped import AGENT_JAR
 
 
@@ -16,13 +16,16 @@ class Plan:
     """Empty if no JVM is needed. Otherwise the plan file and the journals are there."""
     settled: list[str]
     """Test classes that the JVM need not load."""
+    test_classes: list[str]
+    """All classes that may be tests, in the order of their folder."""
     to_search: list[str]
-    """All the other classes that may be tests, in the order of their folder."""
+    """Those of them that are not settled."""
+    early: list[str]
+    """Those that should run first, and can without harm."""
     leaves_out: bool
 
-    @property
-    def agent_option(self) -> str:
-        return f"-javaagent:{AGENT_JAR}={os.path.join(self.folder, 'plan')}"
+
+NO_JVM = Plan("", [], [], [], [], leaves_out=True)
 
 
 class Planner(Protocol):
@@ -39,10 +42,30 @@ class Planner(Protocol):
     def note(self, text: str) -> None: ...
 
 
-def add_to_plan(folder: str, values: Mapping[str, Iterable[str]]) -> None:
+def agent_option(folder: str) -> str:
+    return f"-javaagent:{AGENT_JAR}={os.path.join(folder, 'plan')}"
+
+
+def write_plan(folder: str, task: TestTask, classes: list[str], left_out: Iterable[str]) -> None:
+    """What the agent needs to know, however its JVM is started."""
+    values = {
+        "jdk": [task.jdk],
+        "agent": [AGENT_JAR],
+        "launch-prefix": LAUNCH_PROPERTIES,
+        "path": task.class_path,
+        "class": classes,
+        "leave": left_out,
+    }
+    # A JVM that stands by may be reading the plan that it was started with.
+    add_to_plan(
+        folder, values, "plan-2" if os.path.exists(os.path.join(folder, "plan")) else "plan"
+    )
+
+
+def add_to_plan(folder: str, values: Mapping[str, Iterable[str]], name: str = "plan") -> None:
     """The format that the agent's `Plan` reads."""
     with open(
-        os.path.join(folder, "plan"), "a", encoding="utf-8", errors="replace", newline=""
+        os.path.join(folder, name), "a", encoding="utf-8", errors="replace", newline=""
     ) as file:
         for key, items in values.items():
             for item in items:

@@ -94,6 +94,15 @@ class Child:
                     return b""
                 tick()
 
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        """For a child that has done nothing worth keeping."""
+        self._process.kill()
+        self._process.wait()
+        self.stop()
+
     def stop(self) -> None:
         if self._process.poll() is None:
             if os.name == "nt":

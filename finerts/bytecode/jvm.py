@@ -48,6 +48,8 @@ def _start(jdk: str) -> None:
         raise BuildError(f"cannot start the JDK in `{jdk}`", str(error)) from error
     finally:
         os.environ.update(hidden)
+    # What an annotation processor prints must not get into our data.
+    java_class("java.lang.System").setOut(java_class("java.io.PrintStream")(os.devnull))
 
 
 @cache

@@ -20,9 +20,9 @@ def _selected(
     via_build: bool, verbose: bool, quiet: bool, build_arguments: tuple[str, ...]
 ) -> Iterator[tuple[list[TaskRun], Printer]]:
     with this_project(verbose, quiet) as project:
-        result, done = runner.run(project, Options(list(build_arguments), via_build, dry=True))
-        if result.build_errors:
-            raise BuildError("the build failed", result.build_errors)
+        done = runner.run(project, Options(list(build_arguments), via_build, dry=True))
+        if done.result.build_errors:
+            raise BuildError("the build failed", done.result.build_errors)
         yield list(done.runs.values()), project.printer
 
 

@@ -9,6 +9,7 @@ from finerts.build.maven.command import require_root
 from finerts.cli.common import build_options, this_project
 from finerts.engine import runner
 from finerts.engine.round import Options
+from finerts.engine.standby import Standby
 from finerts.errors import Exit, FinertsError
 from finerts.report.printer import Printer
 from finerts.report.run import print_run, run_document
@@ -37,28 +38,30 @@ def run(
         raise click.UsageError("`--audit` runs every test already, so leave out `--all`")
     options = Options(list(build_arguments), via_build, everything, audit)
     if not watch:
-        return _run_once(options, as_json, verbose, quiet, set())
+        return _run_once(options, as_json, verbose, quiet, set(), Standby())
     if as_json:
         raise click.UsageError("`--json` prints one document, so it does not go with `--watch`")
-    from finerts.engine.watch import saves
+    from finerts.engine.watch import get_ready, saves
 
-    printer, written = Printer(), set[str]()
+    printer, written, standby = Printer(), set[str](), Standby()
     for _ in saves(require_root(os.getcwd()), written):
         try:
-            _run_once(options, as_json, verbose, quiet, written)
+            _run_once(options, as_json, verbose, quiet, written, standby)
         except FinertsError as error:
             printer.error(error)
+        get_ready(require_root(os.getcwd()), options, standby)
         printer.note("\nWatching for changes; Ctrl-C stops")
     return Exit.OK
 
 
 def _run_once(
-    options: Options, as_json: bool, verbose: bool, quiet: bool, written: set[str]
+    options: Options, as_json: bool, verbose: bool, quiet: bool, written: set[str], standby: Standby
 ) -> Exit:
     """Adds the files that the tests wrote to `written`."""
     start = time.perf_counter()
     with this_project(verbose, quiet) as project:
-        result, last = runner.run(project, options)
+        last = runner.run(project, options, standby)
+        result = last.result
         written.update(*(each.written for run in last.runs.values() for each in run.recordings()))
     result.seconds["total"] = time.perf_counter() - start
     print_run(project.printer, result)

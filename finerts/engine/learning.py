@@ -5,15 +5,16 @@ import re
 
 from finerts.build.reports import reported_classes
 from finerts.engine.outside import OutsideFacts
-from finerts.engine.task_run import TaskRun, snapshot
+from finerts.engine.task_run import TaskRun
 from finerts.facts.classes import top_level
 from finerts.facts.names import NEVER_HOLD, STEADY, split_fact, split_test
 from finerts.facts.recording import FAILED, Recording
-from finerts.facts.records import WHOLE_TASK, Debt, Fact
+from finerts.facts.records import WHOLE_TASK, Debt, Fact, History
 from finerts.selection.footprints import Names
 from finerts.selection.lessons import Learner
 from finerts.selection.pollution import exposed_tests
 from finerts.selection.sharing import union
+from finerts.store.histories import numbering
 
 _ALL_TOGETHER = re.compile(
     r"^\s*junit\.jupiter\.(testmethod\.order|testinstance\.lifecycle)\.default", re.M
@@ -25,7 +26,8 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     task, present, printer = run.task, run.present, run.project.printer
     recordings = run.recordings()
     present.forget_files()
-    number_of = run.project.store.numbering()
+    run.project.roots.forget(task.project_roots)
+    number_of = numbering(run.history)
 
     def fact(name: str) -> Fact:
         return Fact(name, STEADY if split_fact(name)[0] in NEVER_HOLD else present.value(name))
@@ -65,13 +67,13 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     exposed = exposed_tests(lessons.leftovers, run.history, left_out, present.value)
     used = union(each.footprint for each in lessons.passes.values())
     used |= union(each.footprint for each in lessons.inventories.values())
-    run.project.store.record(
-        task.key,
+    news = History(
         {number: fact(names.names[number]) for number in used},
-        lessons.passes,
+        {test: [each] for test, each in lessons.passes.items()},
         lessons.debts | exposed,
-        lessons.inventories,
+        {root: [each] for root, each in lessons.inventories.items()},
     )
+    run.project.histories.record(task.key, run.history, news)
     for recording in recordings:
         _note_launch(run, recording)
     return exposed
@@ -80,13 +82,10 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
 def _is_unchanged(run: TaskRun, recordings: list[Recording]) -> bool:
     """Whether the classes and resources are still those that the tests started with."""
     written = {path for each in recordings for path in each.written}
-    after = snapshot(run.project, run.task).class_path.roots
-    for root, entries in run.present.class_path.roots.items():
-        for entry, content in entries.items():
-            if (
-                after[root].get(entry) != content
-                and os.path.join(root, *entry.split("/")) not in written
-            ):
+    for before in run.present.class_path.roots:
+        after = run.project.roots.at(before.path)
+        for entry, _ in () if after is before else before.entries.items() ^ after.entries.items():
+            if os.path.join(before.path, *entry.split("/")) not in written:
                 run.project.printer.warn(
                     f"`{entry}` changed while the tests ran, so they will run again"
                 )
@@ -104,12 +103,16 @@ def _all_together(run: TaskRun) -> bool:
 def _note_launch(run: TaskRun, recording: Recording) -> None:
     """What a direct run needs to know, and only a JVM that the build started can tell."""
     task = run.task
-    if recording.modular:
-        task.needs_build = "the tests run on the module path"
-    elif recording.framework and len(recording.class_path) >= len(task.project_roots):
-        known = set(map(os.path.realpath, task.class_path))
-        added = (path for path in recording.class_path if os.path.realpath(path) not in known)
-        task.framework = recording.framework
+    if recording.preload:
+        run.project.cache.put(f"preload {task.key}", recording.preload)
+    if not recording.framework or task.framework:
+        return
+    known = set() if recording.module_options else set(map(os.path.realpath, task.class_path))
+    added = (path for path in recording.class_path if os.path.realpath(path) not in known)
+    if recording.module_options or len(recording.class_path) >= len(task.project_roots):
+        task.framework, task.module_options = recording.framework, recording.module_options
         task.runner_path = [
             path for path in added if not re.match("surefire|common-", os.path.basename(path))
         ]
+    if any(option.startswith(("--patch-module", "--module-path")) for option in task.jvm_options):
+        task.needs_build = "`argLine` sets the module path"

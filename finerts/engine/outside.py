@@ -59,7 +59,7 @@ class OutsideFacts:
             return None
         if not _is_as_seen(mark):
             return f"unsteady:{portable}"
-        for root in self._present.class_path.roots if mark.kind == "file" else ():
+        for root in (each.path for each in self._present.class_path.roots if mark.kind == "file"):
             if path.startswith(root + os.sep) and not os.path.isdir(path):
                 return self._resource(path[len(root) + 1 :].replace(os.sep, "/"), mark)
         return f"{mark.kind}:{portable}"

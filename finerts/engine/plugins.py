@@ -9,7 +9,7 @@ from finerts.facts.hashing import checksum
 from finerts.workspace.cache import Cache
 
 
-def always_run_rule(cache: Cache) -> Callable[[str], str | None]:
+def always_run_rule(cache: Cache) -> Callable[[str], str | None] | None:
     # Finding that there is no plugin takes longer than a run with no change, so it is remembered
     # until something is installed.
     installed = checksum(
@@ -17,7 +17,7 @@ def always_run_rule(cache: Cache) -> Callable[[str], str | None]:
         sys.path[1:],
     )
     if cache.get("no plugins") == installed:
-        return lambda _: None
+        return None
     import pluggy
 
     from finerts import hooks
@@ -27,6 +27,7 @@ def always_run_rule(cache: Cache) -> Callable[[str], str | None]:
     try:
         if not manager.load_setuptools_entrypoints("finerts"):
             cache.put("no plugins", installed)
+            return None
         manager.check_pending()
     except (ImportError, pluggy.PluginValidationError) as error:
         raise UsageError("cannot load a plugin", str(error)) from error

@@ -115,7 +115,7 @@ def _meanings(run: TaskRun, wanted: str) -> tuple[set[str], list[str]]:
     path = os.path.abspath(wanted)
     parts = path.replace(os.sep, "/").split("/")
     endings = ["/".join(parts[start:]) for start in range(1, len(parts))]
-    entries = {entry for entries in run.present.class_path.roots.values() for entry in entries}
+    entries = {entry for root in run.present.class_path.roots for entry in root.entries}
     resource = next((ending for ending in endings if ending in entries), wanted)
     files = {run.present.anchors.portable(path), resource}
     if not os.path.isfile(path):
@@ -129,11 +129,11 @@ def changes(runs: Iterable[TaskRun]) -> list[MemberChange]:
     kinds: dict[str, str] = {}
     tests: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for run in runs:
-        store, program = run.project.store, run.present.program
+        program = run.present.program
         before: Table = {}
         after: Table = {}
-        for name in run.changed_classes():
-            before |= store.class_members(run.task.key, name)
+        for name, (old, _) in run.changed_classes.items():
+            before |= run.project.classes.members(name, old)
             after |= member_table(program, name)
         stale = defaultdict(list)
         for number in run.stale:

@@ -1,12 +1,12 @@
 """One pass over a project's test tasks, however they are launched."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from finerts.build.model import BuildModel
-from finerts.build.planning import Plan
+from finerts.build.planning import NO_JVM, Plan
 from finerts.build.reports import remove_reports
 from finerts.engine.project import Project
 from finerts.engine.task_run import TaskRun
@@ -15,7 +15,6 @@ from finerts.facts.records import Reason
 from finerts.facts.results import Ran, RunResult
 from finerts.facts.task import TestTask
 from finerts.report.words import selection_line
-from finerts.selection.members import member_table
 from finerts.selection.select import NEW
 
 
@@ -35,12 +34,14 @@ class Round:
     def __init__(
         self, project: Project, options: Options, result: RunResult, again: list[Ran]
     ) -> None:
-        self._project, self._options, self._result, self._again = project, options, result, again
+        self.project, self.options, self.result, self._again = project, options, result, again
+        self.is_building = False
+        """Whether a build tool may be writing classes between our calls."""
         self.runs: dict[str, TaskRun] = {}
         self.exposed = 0
         self.lost_a_jvm = False
         self._running: dict[str, TaskRun] = {}
-        self._chores: list[Callable[[], object]] = []
+        self._unrecorded: list[TaskRun] = []
         self._cleared: set[str] = set()
         self._last_look = 0.0
         self.echo, self.note = project.printer.echo, project.printer.note
@@ -49,47 +50,51 @@ class Round:
     def timed(self, phase: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
-        seconds = self._result.seconds
+        seconds = self.result.seconds
         seconds[phase] = seconds.get(phase, 0.0) + time.perf_counter() - start
 
     def select(self, task: TestTask) -> TaskRun:
         if task.key not in self.runs:
             forced = {ran.test: ran.reasons[0] for ran in self._again if ran.task == task.key}
-            if self._options.everything:
+            if self.options.everything:
                 forced["*"] = Reason("all", "`--all` was given")
-            with self.timed("select"):
-                self.runs[task.key] = TaskRun(self._project, task, forced)
+            if self.is_building:
+                self.project.roots.forget(task.project_roots)
+            self.runs[task.key] = TaskRun(self.project, task, forced)
         return self.runs[task.key]
 
     def needs_jvm(self, task: TestTask) -> bool:
-        options = self._options
-        needed = self.select(task).selection.needs_jvm or options.everything or options.audit
-        return needed and not options.dry
+        options = self.options
+        with self.timed("select"):
+            run = self.select(task)
+            needed = run.quiet is None and run.selection.needs_jvm
+        return (needed or options.everything or options.audit) and not options.dry
 
-    def plan(self, task: TestTask, model: BuildModel) -> Plan:
-        self._project.summaries.jdk = model.jdk
-        run = self.select(task)
-        if not self._options.dry and task.reports not in self._cleared:
+    def plan(self, task: TestTask, model: BuildModel, folder: str = "") -> Plan:
+        """`folder` is that of a JVM that stands by."""
+        self.project.summaries.jdk = model.jdk
+        if not self.options.dry and task.reports not in self._cleared:
             self._cleared.add(task.reports)
             remove_reports(task.reports)
         if not self.needs_jvm(task):
-            return Plan("", [], [], leaves_out=True)
-        self._running[task.key] = run
+            return NO_JVM
+        run = self._running[task.key] = self.runs[task.key]
         if run.test_classes:
             self.note(selection_line(task.key, run.selection, bool(run.history.passes)))
-        self._chores.append(lambda: self._record_members(run))
-        return run.plan(self._options.audit or self._options.everything)
+        self._unrecorded.append(run)
+        everything = self.options.audit or self.options.everything
+        return run.plan(folder or self.project.new_folder(), everything)
 
     def tick(self) -> None:
-        while self._chores:
-            self._chores.pop(0)()
+        while self._unrecorded:
+            self._unrecorded.pop().record_classes()
         if self._running and time.monotonic() - self._last_look > 0.25:
             for run in self._running.values():
                 run.prepare()
             outcomes = [r.outcomes for run in self._running.values() for r in run.recordings()]
             failed = sum(list(each.values()).count(FAILED) for each in outcomes)
             expected = sum(len(run.selection.selected) for run in self._running.values())
-            self._project.printer.progress(sum(map(len, outcomes)), expected, failed)
+            self.project.printer.progress(sum(map(len, outcomes)), expected, failed)
             self._last_look = time.monotonic()
 
     def ended(self, task: TestTask, failed: bool, interrupted: bool = False) -> None:
@@ -100,25 +105,23 @@ class Round:
             self.tick()
             with self.timed("record"):
                 self.exposed += len(learn(run, failed, interrupted))
-        elif not self._options.dry:
-            self._record_members(run)
+        if not self.options.dry and not interrupted:
+            with self.timed("record"):
+                run.record_classes()
+                run.look_ahead()
         self._tally(run, failed)
 
     def abandon(self) -> None:
         """Keep what can be kept of the tasks that never ended."""
-        self._chores.clear()
+        self._unrecorded.clear()
         for run in list(self._running.values()):
             self.ended(run.task, failed=False, interrupted=True)
 
-    def _record_members(self, run: TaskRun) -> None:
-        program, changed = run.present.program, run.changed_classes()
-        self._project.store.record_classes(
-            run.task.key,
-            {name: (content, member_table(program, name)) for name, content in changed.items()},
-        )
-
     def _tally(self, run: TaskRun, failed: bool) -> None:
-        result, selection, task = self._result, run.selection, run.task
+        if run.quiet is not None and not run.started_ns:
+            self.result.unaffected += run.quiet
+            return
+        result, selection, task = self.result, run.selection, run.task
         recordings = run.recordings()
         self.lost_a_jvm |= not all(each.ended for each in recordings)
         # Only a build that retries can succeed with a failure that it does not ignore.
@@ -132,7 +135,7 @@ class Round:
             if test in selection.unaffected:
                 how = (
                     "`--audit` was given"
-                    if self._options.audit
+                    if self.options.audit
                     else "its runner cannot leave it out"
                 )
                 reasons = [Reason("all", how)]

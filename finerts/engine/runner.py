@@ -1,31 +1,31 @@
 """Takes the quickest way that is equal to the build: no JVM, a direct run, or the build tool."""
 
-import os
-import time
-
-from finerts.build.direct.changes import sort_changes
-from finerts.build.direct.launch import launch, why_not_launchable
 from finerts.build.direct.profile import Profile, Profiles
 from finerts.build.model import BuildModel
+from finerts.engine.direct import DirectRun
 from finerts.engine.project import Project
 from finerts.engine.round import Options, Round
+from finerts.engine.standby import Standby
 from finerts.errors import NeedsBuildError
-from finerts.facts.recording import FAILED
-from finerts.facts.results import BUILD, DIRECT, NONE, Audit, Ran, RunResult
+from finerts.facts.results import BUILD, NONE, Audit, Ran, RunResult
 from finerts.report.words import count
 
 _MOST_ROUNDS = 4
 
 
-def run(project: Project, options: Options) -> tuple[RunResult, Round]:
+def run(project: Project, options: Options, standby: Standby | None = None) -> Round:
     """A round may show that left-out tests read what a test newly left. Then another follows."""
     again: list[Ran] = []
     seconds: dict[str, float] = {}
-    mode = NONE
+    mode, standby = NONE, standby or Standby()
     for _ in range(_MOST_ROUNDS):
         result = RunResult(mode, seconds=seconds, audit=Audit() if options.audit else None)
         this_round = Round(project, options, result, again)
-        _Runner(project, options, result, this_round).run()
+        try:
+            _run_round(this_round, standby)
+        finally:
+            standby.discard()
+            this_round.abandon()
         if not this_round.exposed or result.build_errors:
             break
         again, mode = result.ran, result.mode
@@ -33,118 +33,48 @@ def run(project: Project, options: Options) -> tuple[RunResult, Round]:
             f"Running again with {count(this_round.exposed, 'more test')},"
             " which read state that a test now leaves behind"
         )
-    return result, this_round
+    return this_round
 
 
-class _Runner:
-    def __init__(
-        self, project: Project, options: Options, result: RunResult, round_: Round
-    ) -> None:
-        self._project, self._options, self._result, self._round = project, options, result, round_
-        self._profiles = Profiles(project.root, options.arguments, project.cache, project.files)
+def profiles_of(project: Project, options: Options) -> Profiles:
+    return Profiles(project.root, options.arguments, project.cache, project.files, project.roots)
 
-    def run(self) -> None:
-        sources, profile = self._profiles.sources(), self._profiles.load()
-        try:
-            try:
-                if not self._options.via_build:
-                    return self._without_build(profile, sources)
-            except NeedsBuildError as reason:
-                self._result.why_build = str(reason)
-                self._project.printer.note(f"Going through Maven: {reason}")
-            self._round.runs.clear()
-            return self._through_build(profile, sources)
-        finally:
-            self._round.abandon()
 
-    def _without_build(self, profile: Profile | None, sources: dict[str, str]) -> None:
-        if profile is None:
-            raise NeedsBuildError("no whole build with these arguments has been seen")
-        model, result = profile.model, self._result
-        changed = self._profiles.changed(profile, sources)
-        changes = sort_changes(model, self._project.root, changed)
-        self._profiles.check(profile)
-        self._project.summaries.jdk = model.jdk
-        if changed:
-            from finerts.build.direct.proof import refuse_processors
+def _run_round(round_: Round, standby: Standby) -> None:
+    profiles = profiles_of(round_.project, round_.options)
+    sources, profile = profiles.sources(), profiles.load()
+    try:
+        if not round_.options.via_build:
+            if profile is None:
+                raise NeedsBuildError("no whole build with these arguments has been seen")
+            return DirectRun(round_, profiles, standby).run(profile, sources)
+    except NeedsBuildError as reason:
+        round_.result.why_build = str(reason)
+        round_.note(f"Going through Maven: {reason}")
+    standby.discard()
+    round_.runs.clear()
+    return _through_build(round_, profiles, profile, sources)
 
-            for step in model.compiles:
-                refuse_processors(step, self._project.files, self._project.cache)
-        if changes.sources:
-            self._compile(model, changes.sources)
-        for source, target in changes.copies:
-            import shutil
 
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            shutil.copyfile(source, target)
-        if changed:
-            self._profiles.save(model, sources)
-            result.checkers_not_run = model.checkers
-        for task in filter(self._round.needs_jvm, model.tasks):
-            if reason := model.needs_build or why_not_launchable(task):
-                result.checkers_not_run = []
-                raise NeedsBuildError(reason)
-        for task in model.tasks:
-            if not self._launch(model, task.key):
-                break
+def _through_build(
+    round_: Round, profiles: Profiles, profile: Profile | None, sources: dict[str, str]
+) -> None:
+    from finerts.build.direct.proof import prepare_direct_runs
+    from finerts.build.maven.session import MavenSession
 
-    def _compile(self, model: BuildModel, sources: set[str]) -> None:
-        from finerts.build.direct.compiler import Compiler
-
-        project, start = self._project, time.perf_counter()
-        self._result.mode = BUILD if self._result.mode == BUILD else DIRECT
-        with self._round.timed("compile"):
-            compiler = Compiler(
-                model, project.files, project.summaries, project.cache, project.new_folder()
-            )
-            compiled = count(compiler.compile(sources), "source")
-        project.printer.note(f"Compiled {compiled} in {time.perf_counter() - start:.2f}s")
-
-    def _launch(self, model: BuildModel, key: str) -> bool:
-        """Whether the build would go on."""
-        task, result = next(each for each in model.tasks if each.key == key), self._result
-        plan = self._round.plan(task, model)
-        if not plan.folder:
-            self._round.ended(task, failed=False)
-            return True
-        from finerts.build.reports import write_reports
-
-        result.mode = BUILD if result.mode == BUILD else DIRECT
-        with self._round.timed("tests"):
-            exited = launch(task, plan, self._round)
-        recordings = self._round.runs[key].recordings()
-        cases = [case for recording in recordings for case in recording.cases]
-        crashed = exited.status != 0 or not all(
-            each.ended and not each.unfinished() for each in recordings
-        )
-        failed = crashed or any(case.status == FAILED for case in cases)
-        self._round.ended(task, failed)
-        write_reports(task.reports, cases)
-        if crashed:
-            tail = "\n".join(exited.output.splitlines()[-30:])
-            result.build_errors = (
-                f"the test JVM ended early, with status {exited.status}\n{tail}".strip()
-            )
-        goes_on = task.ignores_failures or not {"-fae", "-fn"}.isdisjoint(self._options.arguments)
-        return not crashed and (goes_on or not failed)
-
-    def _through_build(self, profile: Profile | None, sources: dict[str, str]) -> None:
-        from finerts.build.direct.proof import keep_witnesses
-        from finerts.build.maven.session import MavenSession
-
-        project, result = self._project, self._result
-        result.mode = BUILD
-        self._profiles.forget()
-        with self._round.timed("build"):
-            session = MavenSession(project.root, self._round, project.new_folder())
-            built = session.run(self._options.arguments, len(sources))
-        if not built.succeeded and (not result.has_failures or self._round.lost_a_jvm):
-            result.build_errors = built.errors or "Maven gave no reason"
-        elif built.model.is_complete:
-            for step in built.model.compiles:
-                keep_witnesses(step, project.cache)
-            _carry_over_launches(profile, built.model)
-            self._profiles.save(built.model, sources)
+    project, result = round_.project, round_.result
+    result.mode, round_.is_building = BUILD, True
+    profiles.forget()
+    with round_.timed("build"):
+        session = MavenSession(project.root, round_, project.new_folder())
+        built = session.run(round_.options.arguments, len(sources))
+    project.roots.forget()
+    if not built.succeeded and (not result.has_failures or round_.lost_a_jvm):
+        result.build_errors = built.errors or "Maven gave no reason"
+    elif built.model.is_complete:
+        prepare_direct_runs(built.model, project.files, project.cache)
+        _carry_over_launches(profile, built.model)
+        profiles.save(built.model, sources)
 
 
 def _carry_over_launches(profile: Profile | None, model: BuildModel) -> None:
@@ -155,6 +85,8 @@ def _carry_over_launches(profile: Profile | None, model: BuildModel) -> None:
         if (
             old
             and not task.framework
+            and not old.module_options
             and (old.class_path, old.launch) == (task.class_path, task.launch)
+            and not any(step.module_name for step in model.compiles)
         ):
             task.framework, task.runner_path = old.framework, old.runner_path

@@ -4,18 +4,24 @@ import os
 import time
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import zip_longest
 
-from finerts.build.planning import Plan, add_to_plan
+from pyroaring import BitMap
+
+from finerts.build.planning import Plan, write_plan
+from finerts.engine.outlook import Outlook
 from finerts.engine.project import Project
 from finerts.facts.classes import top_level
 from finerts.facts.recording import Recording
-from finerts.facts.records import Reason
-from finerts.facts.task import LAUNCH_PROPERTIES, TestTask
+from finerts.facts.records import History, Reason, Selection
+from finerts.facts.task import TestTask
+from finerts.selection.members import member_table
+from finerts.selection.order import early_classes
+from finerts.selection.program import Program
 from finerts.selection.reliance import Reliance
-from finerts.selection.select import select, stale_facts
-from finerts.shipped import AGENT_JAR
+from finerts.selection.select import select
+from finerts.selection.staleness import Earlier, stale_facts
 from finerts.store.journals import Journals
-from finerts.workspace.class_path import ClassPath
 from finerts.workspace.present import Present
 
 
@@ -23,49 +29,66 @@ class TaskRun:
     def __init__(self, project: Project, task: TestTask, forced: dict[str, Reason]) -> None:
         """`forced` has tests that must run whatever is known of them; `*` stands for all."""
         self.project, self.task, self._forced = project, task, forced
-        self.present = snapshot(project, task)
-        self.history = project.store.history(task.key)
-        self.stale = stale_facts(self.history, self.present.value)
-        names = self.present.class_path.test_class_names()
-        known = set(names)
-        self._root_of = {n: top if (top := top_level(n)) in known else n for n in names}
-        self.test_classes = set(self._root_of.values())
-        self.selection = select(self.history, self.stale, self.test_classes, self._reason_to_force)
+        self.present = Present(
+            project.root, task, project.class_path(task), project.files, project.settings
+        )
+        self._listings = project.classes.listings_of(task.key)
+        self._outlook = Outlook(project, task, self.present)
+        self.quiet: int | None = None
+        """How many tests there are, if none is affected and the history need not be read."""
+        if self._outlook.is_known and not forced and project.always_run is None:
+            self.quiet = self._outlook.unaffected(self.changed_classes)
         self.started_ns = 0
         self.not_searched: dict[str, tuple[str, ...]] = {}
         self._folder = ""
         self._prepared: set[str] = set()
 
-    def _reason_to_force(self, test: str) -> Reason | None:
+    @cached_property
+    def history(self) -> History:
+        return self.project.histories.of(self.task.key)
+
+    @cached_property
+    def stale(self) -> BitMap:
+        earlier = self._outlook.earlier(self.changed_classes) if self._outlook.is_known else None
+        return stale_facts(self.history, self.present.value, earlier)
+
+    @cached_property
+    def _root_of(self) -> dict[str, str]:
+        names = self.present.class_path.test_class_names()
+        known = set(names)
+        return {name: top if (top := top_level(name)) in known else name for name in names}
+
+    @cached_property
+    def test_classes(self) -> set[str]:
+        return set(self._root_of.values())
+
+    @cached_property
+    def selection(self) -> Selection:
+        def forced(test: str) -> Reason | None:
+            return self._always(test) or self._forced.get(test) or self._forced.get("*")
+
+        return select(self.history, self.stale, self.test_classes, forced)
+
+    def _always(self, test: str) -> Reason | None:
         for pattern in self.project.settings.always_run:
             names = (test, test.partition("#")[0], top_level(test.partition("#")[0]))
             if any(fnmatchcase(name, pattern) for name in names):
                 return Reason("always", f"it matches `{pattern}` in `always-run`")
-        if reason := self.project.always_run(test):
-            return Reason("always", reason)
-        return self._forced.get(test) or self._forced.get("*")
+        rule = self.project.always_run
+        return Reason("always", reason) if rule and (reason := rule(test)) else None
 
-    def plan(self, run_everything: bool) -> Plan:
+    def plan(self, folder: str, run_everything: bool) -> Plan:
         left_out = set() if run_everything else self.selection.unaffected
         settled = {} if run_everything else self.selection.settled
-        self._folder = self.project.new_folder()
+        self._folder, self.not_searched = folder, settled
         self.started_ns = time.time_ns() - 10_000_000  # File times lag the clock a little.
-        self.not_searched = settled
-        add_to_plan(
-            self._folder,
-            {
-                "jdk": [self.task.jdk],
-                "agent": [AGENT_JAR],
-                "launch-prefix": LAUNCH_PROPERTIES,
-                "path": self.task.class_path,
-                "class": self.present.class_path.class_names(),
-                "leave": left_out,
-            },
-        )
+        write_plan(folder, self.task, self.present.class_path.class_names(), left_out)
         return Plan(
-            folder=self._folder,
+            folder=folder,
             settled=sorted(root for root, tests in settled.items() if root and tests),
+            test_classes=list(self._root_of),
             to_search=[name for name, root in self._root_of.items() if root not in settled],
+            early=[] if run_everything else early_classes(self.history, self.selection),
             leaves_out=bool(left_out),
         )
 
@@ -86,17 +109,41 @@ class TaskRun:
                     for fact in self.reliance.of_method(mark.name).facts:
                         self.present.value(fact)
 
-    def changed_classes(self) -> dict[str, str]:
-        """Those that differ from the last run's, with their content, which is empty if gone."""
-        classes = self.present.class_path
-        known = self.project.store.class_contents(self.task.key)
-        now = {name: classes.content_of(name) for name in classes.class_names()}
-        return {name: now.get(name, "") for name, _ in known.items() ^ now.items()}
+    @cached_property
+    def changed_classes(self) -> dict[str, tuple[str, str]]:
+        """Those that differ from the last run's, with their checksums then and now."""
+        stored, classes = self.project.classes, self.present.class_path
+        now = {root.digest: root.classes for root in classes.roots}
+        keys = zip_longest(self._listings, (root.digest for root in classes.roots), fillvalue="")
+
+        def listing(key: str) -> dict[str, str]:
+            return now[key] if key in now else stored.listing(key)
+
+        def then(name: str) -> str:
+            return next((each[name] for each in map(listing, self._listings) if name in each), "")
+
+        differences = (
+            listing(old).items() ^ listing(new).items() for old, new in keys if old != new
+        )
+        names = {name for items in differences for name, _ in items}
+        pairs = ((name, then(name), classes.content_of(name)) for name in names)
+        return {name: (old, new) for name, old, new in pairs if old != new}
+
+    def record_classes(self) -> None:
+        roots = self.present.class_path.roots
+        # A view of its own, so that reading every class does not make each one count as consulted.
+        program = Program(self.project.class_path(self.task, roots))
+        listings = [(root.digest, root.classes) for root in roots]
+        self.project.classes.record(self.task.key, listings, lambda n: member_table(program, n))
+
+    def look_ahead(self) -> None:
+        """Once the store is up to date, note what the next run would find if nothing changed."""
+        if self.quiet is not None and not self._folder:
+            self._outlook.renew()
+            return
+        stale = stale_facts(self.history, self.present.value, Earlier(self.stale, set(), False))
+        selection = select(self.history, stale, self.test_classes, self._always)
+        self._outlook.keep(self.history, stale, selection)
 
     def recordings(self) -> list[Recording]:
         return self._journals.read() if os.path.isdir(self._folder) else []
-
-
-def snapshot(project: Project, task: TestTask) -> Present:
-    class_path = ClassPath(task, project.files, project.cache, project.summaries)
-    return Present(project.root, task, class_path, project.files, project.settings)

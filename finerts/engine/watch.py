@@ -1,13 +1,34 @@
-"""Tells when a project's files were saved."""
+"""Tells when a project's files were saved, and gets ready for that."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 
 from watchfiles import watch
 
 from finerts.build.direct.profile import is_never_input
+from finerts.build.direct.proof import warm_up
+from finerts.engine.project import open_project
+from finerts.engine.round import Options
+from finerts.engine.runner import profiles_of
+from finerts.engine.standby import Standby
+from finerts.errors import FinertsError
+from finerts.report.printer import Printer
 
 _QUIET_MILLISECONDS = 30
+
+
+def get_ready(root: str, options: Options, standby: Standby) -> None:
+    """Have a test JVM stand by, and warm the compiler if it has not run yet."""
+    # Whatever is wrong, the run has said so, or the next one will.
+    with (
+        contextlib.suppress(FinertsError),
+        open_project(root, Printer(quiet=True), keep_scratch=True) as project,
+    ):
+        profile = None if options.via_build else profiles_of(project, options).load()
+        if profile and not profile.model.needs_build:
+            standby.start(project, profile, standby.likeliest)
+            warm_up(profile.model, project.cache, project.summaries, project.new_folder())
 
 
 def saves(root: str, ignored: set[str]) -> Iterator[None]:

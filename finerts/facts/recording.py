@@ -74,7 +74,9 @@ class Recording:
     faults: list[str] = field(default_factory=list)
     framework: str = ""
     class_path: list[str] = field(default_factory=list)
-    modular: bool = False
+    module_options: list[str] = field(default_factory=list)
+    preload: list[str] = field(default_factory=list)
+    """The classes of the JDK and the test framework that were loaded, in their order."""
     ended: bool = False
     _background: list[tuple[int, BitMap]] = field(default_factory=list)
 
@@ -136,10 +138,12 @@ class Recording:
                 self.listening.add(address)
             case ["framework", name]:
                 self.framework = name
-            case ["jvm", is_expected, class_path, module_path]:
-                self.class_path, self.modular = class_path, module_path is not None
+            case ["jvm", is_expected, class_path, module_options]:
+                self.class_path, self.module_options = class_path, module_options
                 if not is_expected:
                     self.faults.append("the tests ran on another JDK than the build named")
+            case ["preload", names]:
+                self.preload = names
             case ["fault", what]:
                 self.faults.append(what)
             case ["end"]:

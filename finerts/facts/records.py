@@ -23,6 +23,8 @@ class Pass(NamedTuple):
     needs: tuple[str, ...]
     """Tests that must run with it, because it uses what they leave behind."""
     micros: int
+    stored: int = 0
+    """When, in nanoseconds. It decides only which records are kept."""
 
 
 class Debt(NamedTuple):
@@ -38,6 +40,7 @@ class Inventory(NamedTuple):
 
     footprint: AbstractBitMap
     tests: tuple[str, ...]
+    stored: int = 0
 
 
 @dataclass
@@ -48,6 +51,8 @@ class History:
     passes: dict[str, list[Pass]] = field(default_factory=dict)
     debts: dict[str, Debt] = field(default_factory=dict)
     inventories: dict[str, list[Inventory]] = field(default_factory=dict)
+    last_number: int = 0
+    """The highest that a stored fact has, though no footprint may still hold it."""
 
 
 class Reason(NamedTuple):

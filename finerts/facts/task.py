@@ -17,7 +17,8 @@ class TestTask:
     key: str
     """The same in every checkout: the module's folder, the plugin and the execution."""
     folder: str
-    test_classes: str
+    test_folders: list[str]
+    """Where the runner looks for test classes."""
     class_path: list[str]
     project_roots: list[str]
     """The entries of the class path that hold this project's code."""
@@ -47,6 +48,8 @@ class TestTask:
     framework: str = ""
     """What ran its tests, and `runner_path` the jars that the build added. Known after a run."""
     runner_path: list[str] = field(default_factory=list)
+    module_options: list[str] = field(default_factory=list)
+    """How the build put the tests on the module path. `runner_path` is then the class path."""
 
     def environment_over(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """The environment of its JVM."""

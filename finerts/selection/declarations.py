@@ -30,6 +30,7 @@ _FOR_ALL_TESTS = {
 _RUN_WITH = "org.junit.runner.RunWith"
 _KNOWN_RUNNERS = (
     "com.google.testing.junit.testparameterinjector.TestParameterInjector",
+    "org.easymock.EasyMockRunner",
     "org.junit.runners.",
     "org.junit.experimental.",
     "org.junit.internal.runners.JUnit38ClassRunner",

@@ -11,10 +11,6 @@ from finerts.facts.records import WHOLE_TASK, History, Reason, Selection
 NEW = Reason("new", "it has not passed before")
 
 
-def stale_facts(history: History, value_of: Callable[[str], str]) -> BitMap:
-    return BitMap([n for n, fact in history.facts.items() if value_of(fact.name) != fact.value])
-
-
 def select(
     history: History,
     stale: BitMap,

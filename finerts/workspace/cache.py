@@ -15,7 +15,7 @@ from finerts.errors import UsageError
 from finerts.facts.hashing import checksum
 from finerts.shipped import AGENT_JAR
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when what is cached changes. Installing finerts again also starts a new cache."""
 MOST_BYTES = 512 << 20
 _KEPT_DAYS = 30
@@ -27,6 +27,7 @@ class Cache:
     def __init__(self, root: str) -> None:
         self.folder = cache_folder(root)
         self._pending: dict[str, bytes] = {}
+        self._remembered: dict[str, Any] = {}
         self._path = os.path.join(self.folder, "cache.db")
         try:
             if not os.path.isdir(self.folder):
@@ -74,10 +75,13 @@ class Cache:
         self._pending[key] = marshal.dumps(value)
 
     def remember(self, key: str, compute: Callable[[], object]) -> Any:
-        value = self.get(key)
-        if value is None:
-            self.put(key, value := compute())
-        return value
+        """For a value that follows from its key, and that nobody changes."""
+        if key not in self._remembered:
+            value = self.get(key)
+            if value is None:
+                self.put(key, value := compute())
+            self._remembered[key] = value
+        return self._remembered[key]
 
     def save(self) -> None:
         """All or nothing. If it cannot be written it is dropped, so that nothing stale is read."""

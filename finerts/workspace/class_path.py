@@ -6,80 +6,57 @@ from functools import cached_property
 
 from finerts.bytecode import jvm
 from finerts.facts.classes import ClassSummary, package_of
-from finerts.facts.hashing import ABSENT, checksum, checksum_of_bytes
+from finerts.facts.hashing import ABSENT, checksum
 from finerts.facts.task import TestTask
 from finerts.workspace.cache import Cache
 from finerts.workspace.files import FOLDER, Files
-from finerts.workspace.jars import VERSIONED, Library, folders_of, library_at, unzip
+from finerts.workspace.jars import Library, library_at, unzip
+from finerts.workspace.roots import Root
 from finerts.workspace.summaries import Summaries
 
 
 class ClassPath:
-    """A snapshot: the project's entries are listed once, when it is made."""
+    """A snapshot, as its roots are."""
 
-    def __init__(self, task: TestTask, files: Files, cache: Cache, summaries: Summaries) -> None:
-        self._task, self._files, self._cache = task, files, cache
+    def __init__(
+        self, task: TestTask, roots: list[Root], files: Files, cache: Cache, summaries: Summaries
+    ) -> None:
+        self._task, self.roots, self._files, self._cache = task, roots, files, cache
         self._all_summaries = summaries
         self._open_jar: tuple[str, dict[str, bytes]] = ("", {})
-        self.roots = {root: self._entries(root) for root in task.project_roots}
-        self._sources: dict[str, tuple[str, str]] = {}
-        self._variants: dict[str, list[str]] = defaultdict(list)
-        for root, entries in self.roots.items():
-            for entry in entries:
-                if entry.endswith(".class"):
-                    self._add_class(root, entry)
-        self._summaries: dict[str, ClassSummary | None] = {}
-
-    def _entries(self, root: str) -> dict[str, str]:
-        content = self._files.checksum(root)
-        if content in (FOLDER, ABSENT):
-            return self._files.tree(root)
-        entries: dict[str, str] = self._cache.remember(
-            f"entries {content}",
-            lambda: {name: checksum_of_bytes(data) for name, data in unzip(root).items()},
-        )
-        return entries
-
-    def _add_class(self, root: str, entry: str) -> None:
-        versioned = entry.startswith("META-INF/") and VERSIONED.match(entry)
-        name = entry[versioned.end() if versioned else 0 : -len(".class")].replace("/", ".")
-        if not versioned:
-            self._sources.setdefault(name, (root, entry))
-        elif os.path.isfile(root):
-            # Only a jar is multi-release. Which version the JVM takes is not recorded.
-            self._variants[name].append(self.roots[root][entry])
+        self.consulted: dict[str, ClassSummary | None] = {}
+        """Every name that `summary` was asked for."""
 
     def class_names(self) -> list[str]:
-        return list(self._sources | self._variants)
+        return list(dict.fromkeys(name for root in self.roots for name in root.classes))
 
     def test_class_names(self) -> list[str]:
-        entries = self.roots.get(self._task.test_classes, ())
-        return [
-            entry[: -len(".class")].replace("/", ".")
-            for entry in entries
-            if entry.endswith(".class") and "-" not in entry
-        ]
+        roots = (root for root in self.roots if root.path in self._task.test_folders)
+        return [name for root in roots for name in root.classes if "-" not in name]
+
+    def _root_with(self, name: str) -> Root | None:
+        for root in self.roots:
+            if name in root.classes:
+                return root
+        return None
 
     def content_of(self, name: str) -> str:
-        source = self._sources.get(name)
-        content = self.roots[source[0]][source[1]] if source else ABSENT
-        return checksum(content, self._variants[name]) if name in self._variants else content
+        root = self._root_with(name)
+        return root.classes[name] if root else ABSENT
 
     def summary(self, name: str) -> ClassSummary | None:
         """A class of the project."""
-        if name not in self._summaries:
-            self._summaries[name] = self._load(name)
-        return self._summaries[name]
+        if name not in self.consulted:
+            self.consulted[name] = self._load(name)
+        return self.consulted[name]
 
     def _load(self, name: str) -> ClassSummary | None:
-        if name in self._variants:
-            return ClassSummary(name, self.content_of(name))
-        if name not in self._sources:
+        if not (root := self._root_with(name)):
             return None
-        root, entry = self._sources[name]
-        return self._all_summaries.get(
-            name, self.roots[root][entry], lambda: self.read(root, entry)
-        )
+        entry, content = name.replace(".", "/") + ".class", root.classes[name]
+        if root.entries.get(entry) != content:
+            return ClassSummary(name, content)  # It has a version for each release.
+        return self._all_summaries.get(name, content, lambda: self.read(root.path, entry))
 
     def read(self, root: str, entry: str) -> bytes:
         if os.path.isfile(root):
@@ -97,7 +74,8 @@ class ClassPath:
 
     @cached_property
     def libraries(self) -> list[Library]:
-        paths = (path for path in self._task.class_path if path not in self.roots)
+        own = set(self._task.project_roots)
+        paths = (path for path in self._task.class_path if path not in own)
         return [library_at(path, self._files, self._cache) for path in paths]
 
     @cached_property
@@ -116,19 +94,15 @@ class ClassPath:
         """The checksum of each match, in the order of the search."""
         name = os.path.normpath(name).replace(os.sep, "/").strip("/")
         found = []
-        for root, entries in self.roots.items():
-            if name in entries:
-                found.append(entries[name])
-            elif name == "." or name in self._folders[root]:
+        for root in self.roots:
+            if name in root.entries:
+                found.append(root.entries[name])
+            elif name == "." or name in root.folders:
                 found.append(FOLDER)
         package = name.rpartition("/")[0].replace("/", ".") or "."
         if name.endswith(".class"):
             return found + self.libraries_with(package)
         return found + [library.content for library in self.libraries if name in library.resources]
-
-    @cached_property
-    def _folders(self) -> dict[str, set[str]]:
-        return {root: folders_of(entries) for root, entries in self.roots.items()}
 
     def outside_class(self, name: str) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
         """The supertypes and methods of a class of a library or the JDK, if it can be read."""

@@ -90,7 +90,7 @@ class Present:
 
     def text_of(self, resource: str) -> str:
         """A properties file of the project."""
-        roots = (root for root, entries in self.class_path.roots.items() if resource in entries)
+        roots = (root.path for root in self.class_path.roots if resource in root.entries)
         return "\n".join(self.class_path.read(root, resource).decode("latin-1") for root in roots)
 
     @cached_property
@@ -146,7 +146,7 @@ class Present:
              if name.startswith(LAUNCH_PROPERTIES)],
             [self._setting(self.environment, name) for name in _READ_BY_JVM],
             [self.class_path.libraries_with(package) for package in _FRAMEWORK_PACKAGES],
-            [entries.get("module-info.class") for entries in self.class_path.roots.values()],
+            [root.entries.get("module-info.class") for root in self.class_path.roots],
             sorted(
                 (path.replace(os.sep, "/"), self._files.checksum(os.path.join(self._root, path)))
                 for path in watched

@@ -19,14 +19,17 @@ class Summaries:
             self._loaded[name, content] = self._load(name, content, read)
         return self._loaded[name, content]
 
+    def cached(self, name: str, content: str) -> ClassSummary | None:
+        plain = self._cache.get(f"class {name} {content}")
+        return ClassSummary.from_plain(plain) if plain else None
+
     def _load(self, name: str, content: str, read: Callable[[], bytes]) -> ClassSummary:
-        key = f"class {name} {content}"
-        if plain := self._cache.get(key):
-            return ClassSummary.from_plain(plain)
+        if summary := self.cached(name, content):
+            return summary
         summary = self.of_bytes(name, read())
         if summary.content != content:
             return ClassSummary(name, content)  # It was rewritten since it was listed.
-        self._cache.put(key, summary.plain())
+        self._cache.put(f"class {name} {content}", summary.plain())
         return summary
 
     def of_bytes(self, name: str, data: bytes) -> ClassSummary:

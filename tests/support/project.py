@@ -161,8 +161,25 @@ class Project:
         return [p for p in self.root.rglob("*") if p.is_file() and "target" not in p.parts]
 
     def maven(self, *words):
-        command = [shutil.which("mvn"), "-B", "-q", *words]
-        return subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=False)
+        return self.command("mvn", "-B", "-q", *words)
+
+    def command(self, *words, **env):
+        return subprocess.run(
+            words, cwd=self.root, env=self.env | env, capture_output=True, text=True, check=False
+        )
+
+    def outputs(self):
+        folders = [*self.root.glob("**/target/*classes"), *self.root.glob("**/generated-sources")]
+        files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
+        return {str(path.relative_to(self.root)): path.read_bytes() for path in files}
+
+    def outputs_of_a_clean_build(self):
+        clean = Project(self.root.parent / "clean", {})
+        shutil.rmtree(clean.root)
+        shutil.copytree(self.root, clean.root, ignore=shutil.ignore_patterns("target"))
+        built = clean.maven("test-compile")
+        assert built.returncode == 0, built.stdout
+        return clean.outputs()
 
     def reported(self):
         """Each test case in the XML reports, and how it ended."""

@@ -2,14 +2,20 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from finerts.build.model import BuildModel, CompileStep
 from finerts.build.patterns import matcher
 from finerts.errors import NeedsBuildError
 
-_BUILD_FILE = re.compile(r"(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|\.mvn/.*)$")
+_BUILD_FILE = re.compile(r"(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|module-info\.java|\.mvn/.*)$")
 _MAYBE_NOT_COPIED = re.compile(r"(^|/)[.#%_]|~$|(^|/)(CVS|RCS|SCCS)/")
+_PROSE = re.compile(
+    r"((?!(.*/)?src/).*\.(md|adoc)|(.*/)?(src/(site|changes)/.*|RELEASE-NOTES\.txt)"
+    r"|\.(github/.*|gitignore|gitattributes|(travis|gitlab-ci|asf)\.ya?ml))"
+)
+"""Documentation and CI settings, which a generator reads only if its settings name them."""
 
 
 @dataclass
@@ -26,14 +32,15 @@ def below(folder: str, path: str) -> str | None:
     )
 
 
-def sources_among(step: CompileStep, paths: list[str] | set[str]) -> dict[str, str]:
+def sources_among(step: CompileStep, paths: Iterable[str]) -> dict[str, str]:
     """Those that the step compiles, each with its path within its root."""
-    included = matcher(step.includes, step.excludes)
+    included, roots = matcher(step.includes, step.excludes), tuple(step.roots)
     return {
         path: name
-        for root in step.roots
         for path in paths
-        if path.endswith(".java") and (name := below(root, path)) and included(name)
+        if path.startswith(roots) and path.endswith(".java")
+        for root in roots
+        if (name := below(root, path)) and included(name)
     }
 
 
@@ -45,11 +52,23 @@ def sort_changes(model: BuildModel, root: str, changed: list[str]) -> Changes:
             raise NeedsBuildError(f"`{name}` changed")
         if model.needs_build:
             raise NeedsBuildError(model.needs_build)
-        copies = _copies_of(model, path, name)
-        changes.copies += copies
-        if model.generators and not copies and path not in changes.sources:
-            raise NeedsBuildError(f"`{name}` changed, which `{model.generators[0]}` may read")
+        if path in changes.sources:
+            continue
+        for generator, patterns in model.generators.items():
+            if matcher(patterns, [])(name) if patterns else not _PROSE.fullmatch(name):
+                raise NeedsBuildError(f"`{name}` changed, which {generator} may read")
+        changes.copies += _copies_of(model, path, name)
     return changes
+
+
+def refuse_if_copied(model: BuildModel, built: str) -> None:
+    """The build may copy a file that it has built, rewrite the copy, and put that back."""
+    for copy in model.resources:
+        name, back = below(copy.folder, built), below(copy.output, built)
+        if back and built.endswith(".class") and os.path.exists(os.path.join(copy.folder, back)):
+            name = back
+        if name and matcher(copy.includes, copy.excludes)(name):
+            raise NeedsBuildError(f"the build goes on to copy `{os.path.basename(built)}`")
 
 
 def _copies_of(model: BuildModel, path: str, shown: str) -> list[tuple[str, str]]:
@@ -72,5 +91,6 @@ def _copies_of(model: BuildModel, path: str, shown: str) -> list[tuple[str, str]
             raise NeedsBuildError(
                 f"the resource `{shown}` changed, which may not be copied as it is"
             )
+        refuse_if_copied(model, target)
         copies.append((path, target))
     return copies

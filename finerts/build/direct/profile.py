@@ -2,7 +2,7 @@
 
 import os
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from finerts.build.model import BuildModel, CompileStep, ResourceCopy
 from finerts.errors import NeedsBuildError
@@ -10,7 +10,9 @@ from finerts.facts.hashing import checksum
 from finerts.facts.task import TestTask
 from finerts.workspace.cache import Cache
 from finerts.workspace.files import Files
+from finerts.workspace.roots import Roots
 
+_PARTS = {"compiles": CompileStep, "resources": ResourceCopy, "tasks": TestTask}
 _NEVER_INPUTS = {".git", ".hg", ".svn", ".mrts", ".idea", ".gradle", ".venv", "node_modules"}
 
 
@@ -27,8 +29,10 @@ class Profile:
 
 
 class Profiles:
-    def __init__(self, root: str, arguments: list[str], cache: Cache, files: Files) -> None:
-        self._root, self._cache, self._files = root, cache, files
+    def __init__(
+        self, root: str, arguments: list[str], cache: Cache, files: Files, roots: Roots
+    ) -> None:
+        self._root, self._cache, self._files, self._roots = root, cache, files, roots
         self._key = f"profile {checksum(arguments)}"
 
     def sources(self) -> dict[str, str]:
@@ -47,7 +51,11 @@ class Profiles:
     def save(self, model: BuildModel, sources: dict[str, str]) -> None:
         """`sources` were taken before the build, so an edit made during it counts as a change."""
         outputs = self._outputs(model)
-        libraries = {path for step in model.compiles for path in step.class_path}
+        libraries = {
+            path
+            for step in model.compiles
+            for path in (*step.class_path, *step.module_path, *step.processor_path)
+        }
         libraries.update(*(task.class_path + task.runner_path for task in model.tasks))
         # Sources and resources outside the project are not among `sources`.
         folders = [root for step in model.compiles for root in step.roots]
@@ -60,9 +68,9 @@ class Profiles:
         }
         probes = {path: os.path.exists(path) for path in model.probes}
         variables = {name: checksum(os.environ.get(name)) for name in model.variables}
-        self._cache.put(
-            self._key, asdict(Profile(model, sources, outputs, inputs, variables, probes, _today()))
-        )
+        parts = {name: list(map(vars, getattr(model, name))) for name in _PARTS}
+        profile = Profile(model, sources, outputs, inputs, variables, probes, _today())
+        self._cache.put(self._key, vars(profile) | {"model": vars(model) | parts})
 
     def forget(self) -> None:
         self._cache.put(self._key, None)
@@ -71,11 +79,8 @@ class Profiles:
         plain = self._cache.get(self._key)
         if not plain:
             return None
-        model = BuildModel(**plain["model"])
-        model.compiles = [CompileStep(**step) for step in plain["model"]["compiles"]]
-        model.resources = [ResourceCopy(**copy) for copy in plain["model"]["resources"]]
-        model.tasks = [TestTask(**task) for task in plain["model"]["tasks"]]
-        return Profile(**plain | {"model": model})
+        parts = {n: [kind(**each) for each in plain["model"][n]] for n, kind in _PARTS.items()}
+        return Profile(**plain | {"model": BuildModel(**plain["model"] | parts)})
 
     def check(self, profile: Profile) -> None:
         """Raise unless the build tool would do the same as it did, on what it left."""
@@ -102,7 +107,7 @@ class Profiles:
         paths = {step.output for step in model.compiles}.union(
             *(t.project_roots for t in model.tasks)
         )
-        return {path: self._content(path) for path in sorted(paths)}
+        return {path: self._roots.at(path).digest for path in sorted(paths)}
 
     def _content(self, path: str) -> str:
         return checksum(self._files.checksum(path), sorted(self._files.tree(path).items()))

@@ -4,53 +4,56 @@ A few sources are set aside after each build, and compiled again when a direct r
 step. A run that only records therefore pays nothing for it.
 """
 
+import contextlib
 import os
 from dataclasses import replace
 from pathlib import Path
 
-from finerts.build.direct.javac import all_sources, compile_into
-from finerts.build.model import CompileStep
+from finerts.build.direct.javac import Job, all_sources, run_javac
+from finerts.build.direct.processors import Processors, note_heads
+from finerts.build.model import BuildModel, CompileStep
 from finerts.bytecode import jvm
 from finerts.errors import NeedsBuildError
 from finerts.facts.hashing import checksum
 from finerts.workspace.cache import Cache
 from finerts.workspace.files import Files
-from finerts.workspace.jars import library_at
+from finerts.workspace.summaries import Summaries
 
 _WITNESSES = 3
-_PROCESSORS = "META-INF/services/javax.annotation.processing.Processor"
+_WARM_UP_ROUNDS = 3
+_warmed: list[bool] = []
 
 
 def _key(step: CompileStep) -> str:
     return f"witnesses {checksum(step.status_folder)}"
 
 
-def keep_witnesses(step: CompileStep, cache: Cache) -> None:
+def prepare_direct_runs(model: BuildModel, files: Files, cache: Cache) -> None:
+    """After a build, keep what a direct run must know of the sources as they are now."""
+    for step in model.compiles:
+        if Processors(step, files, cache).names:
+            step.roots = [root for root in step.roots if root != step.generated]
+            model.generators["an annotation processor"] = []
+            note_heads(step, cache)
+        _keep_witnesses(step, cache)
+
+
+def _keep_witnesses(step: CompileStep, cache: Cache) -> None:
     """Sources of middling size: they have code, and compile quickly."""
-    sources = all_sources(step)
+    sources = {p: name for p, name in all_sources(step).items() if not name.endswith("-info.java")}
     by_size = sorted(sources, key=lambda path: (os.path.getsize(path), path))
     chosen = by_size[max(0, len(by_size) - _WITNESSES) // 2 :][:_WITNESSES]
     cache.put(_key(step), {sources[path]: Path(path).read_bytes() for path in chosen})
 
 
-def prove(step: CompileStep, jdk: str, cache: Cache, scratch: str) -> None:
+def prove(step: CompileStep, jdk: str, processing: bool, cache: Cache, scratch: str) -> None:
     """Raise unless the step may be compiled directly."""
     if step.needs_build:
         raise NeedsBuildError(step.needs_build)
     proved = f"proved {checksum(step.options, step.status_folder, jvm.release_of(jdk))}"
     if cache.get(proved):
         return
-    witnesses = cache.get(_key(step))
-    if not witnesses:
-        raise NeedsBuildError("the build has not yet shown what it makes of these sources")
-    paths = [Path(scratch, "witnesses", name) for name in witnesses]
-    for path, text in zip(paths, witnesses.values(), strict=True):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text)
-    folder = Path(scratch, "proof")
-    without_sources = replace(step, roots=[str(folder)])
-    if not compile_into(str(folder), without_sources, list(map(str, paths)), step.class_path)[0]:
-        raise NeedsBuildError("javac alone cannot compile the sources as the build does")
+    folder = _compile_witnesses(step, processing, cache, scratch)
     for ours in folder.rglob("*.class"):
         theirs = step.output / ours.relative_to(folder)
         if not theirs.is_file() or theirs.read_bytes() != ours.read_bytes():
@@ -58,14 +61,26 @@ def prove(step: CompileStep, jdk: str, cache: Cache, scratch: str) -> None:
     cache.put(proved, True)
 
 
-def refuse_processors(step: CompileStep, files: Files, cache: Cache) -> None:
-    """A processor is a program, which may read any file or class."""
-    if step.reads_anything:
-        raise NeedsBuildError(step.needs_build)
-    if "-proc:none" not in step.options and any(
-        _PROCESSORS in library_at(entry, files, cache).resources
-        if os.path.isfile(entry)
-        else os.path.exists(os.path.join(entry, _PROCESSORS))
-        for entry in step.class_path
-    ):
-        raise NeedsBuildError("an annotation processor is on the class path")
+def warm_up(model: BuildModel, cache: Cache, summaries: Summaries, scratch: str) -> None:
+    """Let the JIT see javac and ASM at work, once in the life of this process."""
+    if _warmed or jvm.start(model.jdk) != model.jdk:
+        return
+    _warmed.append(True)
+    for step in model.compiles[:2] * _WARM_UP_ROUNDS:
+        with contextlib.suppress(NeedsBuildError):
+            for path in _compile_witnesses(step, False, cache, scratch).rglob("*.class"):
+                summaries.of_bytes(path.stem, path.read_bytes())
+
+
+def _compile_witnesses(step: CompileStep, processing: bool, cache: Cache, scratch: str) -> Path:
+    witnesses = cache.get(_key(step))
+    if not witnesses:
+        raise NeedsBuildError("the build has not yet shown what it makes of these sources")
+    root, folder = Path(scratch, "witnesses"), Path(scratch, "proof")
+    for name, text in witnesses.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text)
+    alone = replace(step, roots=[str(root)], patch=[p for p in step.patch if p not in step.roots])
+    if not run_javac(Job(alone, [str(root / n) for n in witnesses], str(folder), processing))[0]:
+        raise NeedsBuildError("javac alone cannot compile the sources as the build does")
+    return folder

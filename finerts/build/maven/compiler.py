@@ -1,7 +1,10 @@
 """Reads a configured mojo of the compiler or the resources plugin."""
 
 import os
+import re
+from pathlib import Path
 
+from finerts.build.direct.changes import sources_among
 from finerts.build.maven.surefire import Message, jdk_of
 from finerts.build.model import CompileStep, ResourceCopy
 
@@ -22,8 +25,10 @@ _UNDERSTOOD = {
     *("useIncrementalCompilation", "staleMillis", "meminitial", "maxmem", "outputTimestamp"),
     *("createMissingPackageInfoClass", "forceJavacCompilerUse", "forceLegacyJavacApi", "basedir"),
     *("generatedSourcesDirectory", "generatedTestSourcesDirectory", "compilerVersion"),
-    *("showCompilationChanges", "buildDirectory", "moduleVersion"),
+    *("showCompilationChanges", "buildDirectory", "moduleVersion", "annotationProcessors"),
+    *("annotationProcessorPaths", "annotationProcessorPathsUseDepMgmt"),
 }
+ERROR_PRONE = "-Xplugin:ErrorProne"
 
 
 def compile_step(mojo: Message, session: Message) -> CompileStep | None:
@@ -44,7 +49,7 @@ def compile_step(mojo: Message, session: Message) -> CompileStep | None:
         m["buildFolder"] for m in session["modules"] if m["folder"] == mojo["folder"]
     )
     step = CompileStep(
-        module=mojo["folder"],
+        working_folder=session["workingFolder"],
         roots=[os.path.normpath(root) for root in fields.get("compileSourceRoots") or ()],
         includes=fields.get(prefix[0]) or [],
         excludes=fields.get(prefix[1]) or [],
@@ -54,10 +59,40 @@ def compile_step(mojo: Message, session: Message) -> CompileStep | None:
         status_folder=os.path.join(
             build_folder, "maven-status", mojo["plugin"], mojo["goal"], mojo["execution"]
         ),
+        generated=fields.get(f"generated{'Test' * is_test}SourcesDirectory") or "",
+        processor_path=mojo["processorPath"] or [],
     )
-    step.reads_anything = not _UNDERSTOOD.issuperset(mojo["configured"])
-    step.needs_build = _why_not_direct(mojo, session, step)
+    _read_module(step, fields)
+    step.needs_build = step.needs_build or _why_not_direct(mojo, session, step)
     return step
+
+
+def runs_own_code(mojo: Message) -> str:
+    """Why any change at all may alter what the step makes, if so."""
+    if unknown := mojo["configured"].keys() - _UNDERSTOOD:
+        return f"the compiler's setting `{min(unknown)}` is in use"
+    fields = mojo["fields"]
+    arguments = [fields.get("compilerArgument"), *(fields.get("compilerArgs") or ())]
+    plugins = [each for each in arguments if "-Xplugin" in (each or "")]
+    return "a compiler plugin is in use" if any(ERROR_PRONE not in p for p in plugins) else ""
+
+
+def _read_module(step: CompileStep, fields: Message) -> None:
+    """The plugin has split the class path by now, and added its own options for a patch."""
+    own = sources_among(step, [os.path.join(root, "module-info.java") for root in step.roots])
+    texts = [Path(path).read_text("utf-8", "replace") for path in own if os.path.isfile(path)]
+    bare = re.sub(r"//[^\n]*|/\*.*?\*/", " ", "".join(texts), flags=re.DOTALL)
+    step.module_name = "".join(re.findall(r"\bmodule\s+([\w.]+)\s*\{", bare)[:1])
+    if "--patch-module" in step.options:
+        at = step.options.index("--patch-module")
+        step.module_name, _, patch = step.options[at + 1].partition("=")
+        step.patch = [os.path.normpath(entry) for entry in patch.split(os.pathsep) if entry]
+        del step.options[at : at + 2]
+    if step.module_name:
+        step.module_path = list(fields.get("modulepathElements") or ())
+        step.class_path = list(fields.get("classpathElements") or ())
+        if fields.get("modulepathElements") is None or fields.get("multiReleaseOutput"):
+            step.needs_build = "it is compiled as a Java module, in a way that is not understood"
 
 
 _BY_NAME = ("release", "source", "target", "encoding", "proc", "compilerArgument")
@@ -81,25 +116,19 @@ def _options(fields: Message, by_name: dict[str, str]) -> list[str]:
     for name in ("encoding",) if by_name["release"] else ("encoding", "source", "target"):
         options += [f"-{name}", by_name[name]] if by_name[name] else []
     options += [f"-proc:{by_name['proc']}"] if by_name["proc"] else []
+    if processors := fields.get("annotationProcessors"):
+        options += ["-processor", ",".join(processors)]
     extra = [by_name["compilerArgument"], *(fields.get("compilerArgs") or ())]
-    return options + [option for option in extra if option and not option.startswith("-J")]
+    return options + [each for each in extra if each and not each.startswith(("-J", ERROR_PRONE))]
 
 
 def _why_not_direct(mojo: Message, session: Message, step: CompileStep) -> str:
-    if unknown := mojo["configured"].keys() - _UNDERSTOOD:
-        return f"the compiler's setting `{min(unknown)}` is in use"
-    if not step.roots or not step.class_path:
+    unresolved = mojo["fields"].get("annotationProcessorPaths") and not step.processor_path
+    if not step.roots or not (step.class_path or step.module_name) or unresolved:
         return f"version {mojo['version']} of the compiler plugin is not understood"
     toolchain = mojo["toolchain"] and os.path.dirname(os.path.dirname(mojo["toolchain"]))
     if toolchain and jdk_of(toolchain) != jdk_of(session["javaHome"]):
         return "it is compiled by a toolchain"
-    main_is_module = mojo["goal"] == "testCompile" and any(
-        os.path.isfile(os.path.join(entry, "module-info.class")) for entry in step.class_path[:2]
-    )
-    if (main_is_module and mojo["fields"].get("useModulePath", True)) or any(
-        os.path.isfile(os.path.join(root, "module-info.java")) for root in step.roots
-    ):
-        return "it is compiled as a Java module"
     return ""
 
 

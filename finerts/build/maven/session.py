@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from finerts.build.maven import surefire
 from finerts.build.maven.command import maven_command
-from finerts.build.maven.compiler import compile_step, resource_copies
-from finerts.build.maven.plugins import Role, role_of, short_name
+from finerts.build.maven.compiler import ERROR_PRONE, compile_step, resource_copies, runs_own_code
+from finerts.build.maven.plugins import Role, inputs_of, role_of, short_name
 from finerts.build.maven.surefire import TEST_GOALS, Answer, Message
 from finerts.build.model import BuildModel, BuildResult
 from finerts.build.planning import Planner
@@ -57,6 +57,8 @@ class MavenSession:
                 self._start(message)
             case "mojo":
                 return _encode(self._mojo(message))
+            case "compiled":
+                self._compiled(message)
             case "ended":
                 self._failed += [message] if message["failed"] else []
                 if task := self._running.pop(_identity(message), None):
@@ -96,20 +98,18 @@ class MavenSession:
         if plugin == "maven-failsafe-plugin":
             return {"failIfNoTests": False} if mojo["folder"] in self._partial else {}
         if plugin == "maven-compiler-plugin":
-            if step := compile_step(mojo, self._session):
-                model.compiles.append(step)
-        elif plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
-            copies = resource_copies(mojo)
-            model.resources += copies
+            return {}
+        if plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
+            model.resources += resource_copies(mojo)
             self._add_inputs(mojo, "buildFilters", "filters")
-            if any(copy.folder.startswith(tuple(model.build_folders)) for copy in copies):
-                self._add(model.generators, plugin)
         else:
-            role = role_of(plugin, goal, mojo.get("configured", {}))
+            role = role_of(plugin, goal, configured := mojo.get("configured", {}))
             if role is Role.CHECKER:
-                self._add(model.checkers, plugin)
+                self._add_checker(short_name(plugin))
             elif role is Role.GENERATOR:
-                self._add(model.generators, plugin)
+                name, inputs = f"`{short_name(plugin)}`", inputs_of(plugin, configured)
+                known = model.generators.get(name, inputs)
+                model.generators[name] = sorted({*known, *inputs}) if known and inputs else []
             elif role is Role.UNKNOWN and not model.needs_build:
                 model.needs_build = (
                     f"the plugin `{short_name(plugin)}:{goal}` may change class files"
@@ -121,9 +121,16 @@ class MavenSession:
             paths = [value] if isinstance(value, str) else filter(None, value)
             self.model.inputs += [os.path.normpath(os.path.join(mojo["folder"], p)) for p in paths]
 
-    @staticmethod
-    def _add(names: list[str], plugin: str) -> None:
-        names += {short_name(plugin)}.difference(names)
+    def _add_checker(self, name: str) -> None:
+        self.model.checkers += {name}.difference(self.model.checkers)
+
+    def _compiled(self, mojo: Message) -> None:
+        if step := compile_step(mojo, self._session):
+            self.model.compiles.append(step)
+            if ERROR_PRONE in str(mojo["fields"].get("compilerArgs")):
+                self._add_checker("Error Prone")
+            if unknown := runs_own_code(mojo):
+                self.model.needs_build = self.model.needs_build or unknown
 
     def _tests(self, mojo: Message) -> Answer:
         if surefire.is_skipped(mojo):
@@ -189,7 +196,7 @@ def _identity(mojo: Message) -> tuple[str, ...]:
 
 
 def _same_work(task: TestTask, other: TestTask) -> bool:
-    ignored = ("key", "framework", "runner_path", "needs_build")
+    ignored = ("key", "framework", "runner_path", "module_options", "needs_build")
     return all(
         value == getattr(other, name) for name, value in vars(task).items() if name not in ignored
     )

@@ -6,7 +6,7 @@ import shlex
 from typing import Any
 
 from finerts.build.maven.command import EXTENSION_PROPERTY
-from finerts.build.planning import Plan
+from finerts.build.planning import Plan, agent_option
 from finerts.errors import BuildError
 from finerts.facts.hashing import checksum_of_bytes
 from finerts.facts.task import TestTask
@@ -72,7 +72,7 @@ def task_of(mojo: Message, session: Message, root: str) -> TestTask:
     task = TestTask(
         key=f"{module}:{mojo['goal']}:{mojo['execution']}",
         folder=mojo["folder"],
-        test_classes=os.path.normpath(fields["testClassesDirectory"]),
+        test_folders=[os.path.normpath(fields["testClassesDirectory"])],
         class_path=class_path,
         project_roots=[p for p in class_path if p.startswith(built) or not os.path.isfile(p)],
         jdk=jdk_of(
@@ -185,9 +185,10 @@ def changes_for(plan: Plan, mojo: Message, task: TestTask) -> Answer:
     if not plan.folder:
         return {"skip": True}
     fields = mojo["fields"]
-    quote = "'" if '"' in plan.agent_option else '"'
+    option = agent_option(plan.folder)
+    quote = "'" if '"' in option else '"'
     own = (fields.get("argLine") or "") if is_forking(fields) else ""
-    answer: Answer = {"argLine": f"{own} {quote}{plan.agent_option}{quote}".strip()}
+    answer: Answer = {"argLine": f"{own} {quote}{option}{quote}".strip()}
     if not is_forking(fields):
         answer |= {"forkCount": "1", "forkMode": "once"}
     if plan.leaves_out:

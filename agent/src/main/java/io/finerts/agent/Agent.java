@@ -13,6 +13,7 @@ import io.finerts.agent.state.Layout;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,12 +35,13 @@ public final class Agent {
     Plan.addToClassPath(Plan.values("agent"));
     Plan.addToClassPath(
         Arrays.asList(System.getProperty("java.class.path").split(File.pathSeparator)));
-    Journal.write("jvm", Plan.isForThisJvm(), classPath, System.getProperty("jdk.module.path"));
+    Journal.write("jvm", Plan.isForThisJvm(), classPath, moduleOptions());
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread("finerts") {
               @Override
               public void run() {
+                Transformer.journalPreloadable();
                 Recorder.finish();
               }
             });
@@ -54,6 +56,18 @@ public final class Agent {
     } catch (Throwable failure) {
       Journal.fault("start", failure);
     }
+  }
+
+  private static List<String> moduleOptions() {
+    List<String> options = new ArrayList<>();
+    if (System.getProperty("jdk.module.path") != null && Plan.values("framework").isEmpty()) {
+      for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+        if (option.matches("--(module-path|patch-module|add-(opens|reads|exports|modules))=.*")) {
+          options.add(option);
+        }
+      }
+    }
+    return options;
   }
 
   /** The class path, which Surefire hides in the manifest of an otherwise empty jar. */

@@ -54,6 +54,7 @@ final class Messages {
         "kind", "session",
         "modules", modules,
         "goals", session.getGoals(),
+        "workingFolder", System.getProperty("user.dir"),
         "javaHome", System.getProperty("java.home"),
         "mavenHome", System.getProperty("maven.home"),
         "repository", session.getLocalRepository().getBasedir(),

@@ -19,6 +19,8 @@ import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluatio
 @Named("finerts")
 @Singleton
 public final class MojoListener implements MojoExecutionListener {
+  private static final String COMPILER = "maven-compiler-plugin";
+
   private final ToolchainManager toolchains;
 
   @Inject
@@ -41,7 +43,7 @@ public final class MojoListener implements MojoExecutionListener {
         Mojos.set(event.getMojo(), field.getKey().substring(1), value);
       }
     } catch (ReflectiveOperationException | ExpressionEvaluationException failure) {
-      throw new MojoExecutionException("finerts cannot read this plugin's settings", failure);
+      throw unreadable(failure);
     }
   }
 
@@ -51,7 +53,8 @@ public final class MojoListener implements MojoExecutionListener {
     Object mojo = event.getMojo();
     Map<String, Object> message = Messages.mojo("mojo", project, event.getExecution());
     String plugin = event.getExecution().getArtifactId();
-    if (!plugin.matches("maven-(surefire|failsafe|compiler|resources|antrun)-plugin")) {
+    if (!plugin.matches("maven-(surefire|failsafe|compiler|(remote-)?resources|antrun)-plugin")
+        && !plugin.equals("proguard-maven-plugin")) {
       return message;
     }
     Map<String, Object> fields = Mojos.fields(mojo);
@@ -89,7 +92,24 @@ public final class MojoListener implements MojoExecutionListener {
   }
 
   @Override
-  public void afterMojoExecutionSuccess(MojoExecutionEvent event) {}
+  public void afterMojoExecutionSuccess(MojoExecutionEvent event) throws MojoExecutionException {
+    if (!Channel.isOpen() || !event.getExecution().getArtifactId().equals(COMPILER)) {
+      return;
+    }
+    // Only now has the plugin worked out its module path.
+    try {
+      Map<String, Object> message = describe(event);
+      message.put("kind", "compiled");
+      message.put("processorPath", Mojos.call(event.getMojo(), "resolveProcessorPathEntries"));
+      Channel.ask(message);
+    } catch (ReflectiveOperationException | ExpressionEvaluationException failure) {
+      throw unreadable(failure);
+    }
+  }
+
+  private static MojoExecutionException unreadable(Exception failure) {
+    return new MojoExecutionException("finerts cannot read this plugin's settings", failure);
+  }
 
   @Override
   public void afterExecutionFailure(MojoExecutionEvent event) {}

@@ -1,7 +1,9 @@
 package io.finerts.agent.frameworks;
 
 import io.finerts.agent.record.Plan;
+import io.finerts.agent.rewrite.Hooks;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -15,7 +17,7 @@ public final class Direct {
   public static void main(String[] args) {
     int status = 0;
     try {
-      haltWithParent(System.in);
+      InputStream fromParent = System.in;
       System.setIn(new ByteArrayInputStream(new byte[0]));
       for (String property : Plan.values("property")) {
         String[] pair = property.split("=", 2);
@@ -23,6 +25,8 @@ public final class Direct {
       }
       ClassLoader loader = ClassLoader.getSystemClassLoader();
       loader.setDefaultAssertionStatus(!Plan.values("assertions").isEmpty());
+      standBy(fromParent, loader);
+      haltWithParent(fromParent);
       ((Runnable) AdapterLoader.create(Plan.values("framework").get(0) + "Main", loader)).run();
     } catch (Throwable failure) {
       failure.printStackTrace();
@@ -31,6 +35,26 @@ public final class Direct {
     PrintStream toParent = new PrintStream(new FileOutputStream(FileDescriptor.out), true);
     toParent.print("[finerts:message]\n");
     System.exit(status);
+  }
+
+  /** Loads and verifies classes, without initialising any, until it is told what to run. */
+  private static void standBy(InputStream fromParent, ClassLoader loader) throws IOException {
+    boolean before = Hooks.mute(true);
+    for (String name : Plan.values("preload")) {
+      if (fromParent.available() > 0) {
+        break;
+      }
+      try {
+        Class.forName(name, false, loader).getConstructors();
+      } catch (ClassNotFoundException | LinkageError gone) {
+        continue;
+      }
+    }
+    if (fromParent.read() < 0) {
+      Runtime.getRuntime().halt(1);
+    }
+    Plan.read(new File(Plan.folder(), "plan-2"));
+    Hooks.mute(before);
   }
 
   private static void haltWithParent(InputStream fromParent) {

@@ -71,6 +71,10 @@ public final class Caller {
         && !Plan.isProjectClass(className);
   }
 
+  public static boolean isTestFramework(String className) {
+    return startsWithAny(className, FRAMEWORKS);
+  }
+
   public static String packageOf(String className) {
     int dot = className.lastIndexOf('.');
     return dot < 0 ? "." : className.substring(0, dot);

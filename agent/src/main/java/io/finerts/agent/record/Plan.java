@@ -23,16 +23,19 @@ public final class Plan {
 
   private Plan() {}
 
+  /** A later file replaces the values of the keys that it has. */
   public static void read(File file) throws IOException {
     folder = file.getParentFile();
+    Set<String> keys = new HashSet<>();
     for (String line : Files.readAllLines(file.toPath(), StandardCharsets.UTF_8)) {
       int space = line.indexOf(' ');
       String key = line.substring(0, space);
-      if (!VALUES.containsKey(key)) {
+      if (keys.add(key)) {
         VALUES.put(key, new ArrayList<String>());
       }
       VALUES.get(key).add(unescape(line.substring(space + 1)));
     }
+    PROJECT_CLASSES.clear();
     PROJECT_CLASSES.addAll(values("class"));
     CLASS_PATH.addAll(values("path"));
     // On JDK 8 java.home is the jre folder inside the JDK.

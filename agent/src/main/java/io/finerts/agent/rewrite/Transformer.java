@@ -1,5 +1,6 @@
 package io.finerts.agent.rewrite;
 
+import io.finerts.agent.jdk.Caller;
 import io.finerts.agent.record.Journal;
 import io.finerts.agent.record.Mark;
 import io.finerts.agent.record.Plan;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Vector;
 import java.util.WeakHashMap;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -23,6 +25,9 @@ import org.objectweb.asm.ClassWriter;
  * whose class ids then stay valid, and again whenever Mockito rewrites a class.
  */
 public final class Transformer implements ClassFileTransformer {
+  private static final int MOST_PRELOADED = 3000;
+  private static final List<String> PRELOADABLE = new Vector<>();
+
   private final Map<ClassLoader, Boolean> seesProbes =
       Collections.synchronizedMap(new WeakHashMap<ClassLoader, Boolean>());
 
@@ -31,6 +36,7 @@ public final class Transformer implements ClassFileTransformer {
   public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
     boolean before = Hooks.mute(true);
     ProbedClass.registerHook();
+    Caller.isTestFramework(""); // A class that the transformer uses cannot be loaded through it.
     instrumentation.addTransformer(new Transformer(), true);
     List<Class<?>> loaded = new ArrayList<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
@@ -42,6 +48,12 @@ public final class Transformer implements ClassFileTransformer {
     Hooks.mute(before);
   }
 
+  /** Lists what a later JVM can load before it knows which tests it is to run. */
+  public static void journalPreloadable() {
+    List<String> names = new ArrayList<>(PRELOADABLE);
+    Journal.write("preload", names.subList(0, Math.min(names.size(), MOST_PRELOADED)));
+  }
+
   @Override
   public byte[] transform(
       ClassLoader loader, String internal, Class<?> again, ProtectionDomain domain, byte[] bytes) {
@@ -51,6 +63,9 @@ public final class Transformer implements ClassFileTransformer {
     String name = internal.replace('/', '.');
     List<Hook.Site> sites = Hook.SITES.get(name);
     boolean ofProject = Plan.isProjectClass(name);
+    if (again == null && !ofProject && (loader == null || Caller.isTestFramework(name))) {
+      PRELOADABLE.add(name);
+    }
     if (loader == null && sites == null && !ofProject) {
       return null;
     }

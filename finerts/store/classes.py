@@ -1,0 +1,71 @@
+"""The classes that each task had at its last run, and their members."""
+
+import json
+from collections.abc import Callable
+
+from finerts.facts.hashing import checksum
+from finerts.store.database import Database
+from finerts.store.schema import pack, unpack
+
+Listing = dict[str, str]
+"""For each class of one entry of a class path, the checksum of its bytes."""
+Members = dict[str, list[str]]
+
+
+class StoredClasses:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self._listings: dict[str, Listing] = {}
+
+    def _one(self, query: str, key: str, decode: Callable[[bytes], object]) -> object:
+        def read() -> object:
+            row = self._db.sql.execute(query, [key]).fetchone()
+            return row and decode(row[0])
+
+        return self._db.guarded(read, None)
+
+    def listings_of(self, task: str) -> list[str]:
+        found = self._one("SELECT listings FROM tasks WHERE task = ?", task, json.loads)
+        return found if isinstance(found, list) else []
+
+    def listing(self, key: str) -> Listing:
+        if key not in self._listings:
+            found = self._one("SELECT content FROM listings WHERE id = ?", key, unpack)
+            self._listings[key] = found if isinstance(found, dict) else {}
+        return self._listings[key]
+
+    def members(self, name: str, content: str) -> Members:
+        query = "SELECT content FROM members WHERE id = ?"
+        found = self._one(query, checksum(name, content), unpack)
+        return found if isinstance(found, dict) else {}
+
+    def record(
+        self, task: str, listings: list[tuple[str, Listing]], members_of: Callable[[str], Members]
+    ) -> None:
+        def write() -> None:
+            with self._db.transaction():
+                self.put(task, listings, members_of)
+
+        if self.listings_of(task) != [key for key, _ in listings]:
+            self._db.guarded(write, None)
+
+    def put(
+        self, task: str, listings: list[tuple[str, Listing]], members_of: Callable[[str], Members]
+    ) -> None:
+        """Within a transaction."""
+        sql = self._db.sql
+        for key, listing in listings:
+            if sql.execute("SELECT 1 FROM listings WHERE id = ?", [key]).fetchone():
+                continue
+            sql.execute("INSERT INTO listings VALUES (?, ?)", [key, pack(listing)])
+            for name, content in listing.items():
+                row = checksum(name, content)
+                if not sql.execute("SELECT 1 FROM members WHERE id = ?", [row]).fetchone():
+                    sql.execute("INSERT INTO members VALUES (?, ?)", [row, pack(members_of(name))])
+        sql.execute(
+            "INSERT INTO tasks VALUES (?1, '', ?2) ON CONFLICT DO UPDATE SET listings = ?2",
+            [task, json.dumps([key for key, _ in listings])],
+        )
+        sql.execute(
+            "DELETE FROM listings WHERE id NOT IN (SELECT value FROM tasks, json_each(listings))"
+        )
