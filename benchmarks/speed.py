@@ -4,9 +4,11 @@
 
 Both start with no build folder, and finerts with no store or cache. Run `mvn test` once before, so
 that nothing is downloaded. With an edit, Maven is given exactly the tests that finerts selected.
+`{}` in NEW stands for a number that is new each time, so that no earlier result applies.
 """
 
 import argparse
+import itertools
 import json
 import os
 import shutil
@@ -15,6 +17,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from finerts.build.maven.command import plain_command
@@ -22,11 +25,14 @@ from finerts.build.reports import read_cases
 from finerts.facts.names import split_test
 
 
+def environment(root: Path) -> dict[str, str]:
+    return os.environ | {"XDG_CACHE_HOME": str(root.with_name("cache"))}
+
+
 def timed(words: list[str], root: Path) -> tuple[float, subprocess.CompletedProcess[str]]:
-    environment = os.environ | {"XDG_CACHE_HOME": str(root.with_name("cache"))}
     start = time.perf_counter()
     done = subprocess.run(
-        words, cwd=root, env=environment, capture_output=True, text=True, check=False
+        words, cwd=root, env=environment(root), capture_output=True, text=True, check=False
     )
     return time.perf_counter() - start, done
 
@@ -57,17 +63,55 @@ def filter_for(result: Any) -> list[str]:
     return [f"-Dtest={tests}", "-Dsurefire.failIfNoSpecifiedTests=false"]
 
 
+def time_edits(
+    plain: Path, ours: Path, arguments: list[str], edit: list[str], repeats: int
+) -> None:
+    name, old, new = edit
+    original = (ours / name).read_bytes()
+    if original.count(old.encode()) != 1:
+        raise SystemExit(f"`{old}` must occur once in {name}")
+    numbers = itertools.count(1000)
+
+    def save(*copies: Path) -> None:
+        text = original.replace(old.encode(), new.replace("{}", str(next(numbers))).encode())
+        for copy in copies:
+            (copy / name).write_bytes(text)
+
+    direct, perfect, watched = [], [], []
+    for _ in range(repeats):
+        save(plain, ours)
+        seconds, result = finerts(ours, arguments)
+        direct.append(seconds)
+        perfect.append(maven(plain, [*arguments, *filter_for(result)])[0])
+    words = ["finerts", "run", "--direct", "--watch", "--", *arguments]
+    with subprocess.Popen(
+        words, cwd=ours, env=environment(ours), stderr=subprocess.PIPE, text=True
+    ) as watcher:
+        for _ in range(repeats):
+            next(line for line in watcher.stderr if line.startswith("Watching"))
+            time.sleep(2)
+            start = time.perf_counter()
+            save(ours)
+            next(line for line in watcher.stderr if line.startswith("Ran "))
+            watched.append(time.perf_counter() - start)
+        watcher.terminate()
+    theirs = median(perfect)
+    print(f"edit of {name}: mode {result['mode']}, {result['tests']}, Maven {theirs:.2f}s")
+    for label, times in (("finerts run", direct), ("--watch", watched)):
+        print(f"  {label}: {median(times):.2f}s, {theirs / median(times):.1f} times as fast")
+        print(f"    each: {' '.join(f'{each:.2f}' for each in times)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("checkout", type=Path)
     parser.add_argument("arguments", nargs="*", help="for Maven, after --")
-    parser.add_argument(
-        "--edit", nargs=3, action="append", default=[], metavar=("FILE", "OLD", "NEW")
-    )
+    parser.add_argument("--edit", nargs=3, metavar=("FILE", "OLD", "NEW"))
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_intermixed_args()
-    arguments = options.arguments
+    arguments, repeats = options.arguments, range(options.repeats)
     with tempfile.TemporaryDirectory(prefix="finerts-speed-") as scratch:
         plain, ours = (Path(scratch, name).resolve() for name in ("maven", "finerts"))
         for copy in (plain, ours):
@@ -80,24 +124,13 @@ def main() -> None:
         print(f"full run: Maven {theirs:.1f}s (status {status}), finerts {seconds:.1f}s")
         print(f"  ratio {seconds / theirs:.2f}, {result['tests']}")
         print(f"  {reported(plain).total()} invocations, {same}")
-        seconds, result = finerts(ours, arguments)
-        print(
-            f"no change: {seconds:.2f}s, mode {result['mode']}, {result['tests']['selected']} tests"
-        )
-        for name, old, new in options.edit:
-            original = (ours / name).read_bytes()
-            if original.count(old.encode()) != 1:
-                raise SystemExit(f"`{old}` must occur once in {name}")
-            for copy in (plain, ours):
-                (copy / name).write_bytes(original.replace(old.encode(), new.encode()))
-            seconds, result = finerts(ours, arguments)
-            print(f"edit of {name}: {seconds:.2f}s, mode {result['mode']}, {result['tests']}")
-            if result["selected"]:
-                theirs, status = maven(plain, [*arguments, *filter_for(result)])
-                print(f"  Maven: {theirs:.1f}s (status {status}), ratio {seconds / theirs:.2f}")
-            for copy in (plain, ours):
-                (copy / name).write_bytes(original)
-            finerts(ours, arguments)
+        runs = [finerts(ours, arguments) for _ in repeats]
+        seconds = median(each for each, _ in runs)
+        theirs = median(maven(plain, [*arguments, "-DskipTests"])[0] for _ in repeats)
+        print(f"no change: {seconds:.2f}s, modes {[result['mode'] for _, result in runs]}")
+        print(f"  Maven with -DskipTests: {theirs:.2f}s, {theirs / seconds:.0f} times as long")
+        if options.edit:
+            time_edits(plain, ours, arguments, options.edit, options.repeats)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def test_a_class_that_failed_runs_first(tmp_path):
     for before, failing in (("true", "A"), ('!name.equals("A")', "D")):
         project.edit("main/Calc.java", before, f'!name.equals("{failing}")')
         project.run()
-        project.edit("main/Calc.java", "{ return", '{ name += ""; return')
+        project.edit("main/Calc.java", "name) {", 'name) { name += "";')
         assert re.findall(r"ran (\w)", project.run("-v").err)[0] == failing
 
 

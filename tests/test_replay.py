@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from support.project import Project
 
+from finerts.history.replay import differing_classes
+
 CALC = "main/Calc.java"
 FILES = {
     ".gitignore": "target\n",
@@ -53,6 +55,7 @@ def test_replay_counts_tests_flags_a_miss_and_resumes(project, tmp_path):
         "direct",
     ]
     assert [each["missed"] for each in commits] == [[], [], ["app.CalcTest#line"]]
+    assert [each["differing"] for each in commits] == [[], [], []]
     assert "&lt;b&gt;harmless" in (tmp_path / "replay.html").read_text()
     assert git(project, "status", "--porcelain", "--ignored") == ""
 
@@ -75,6 +78,17 @@ def test_replay_counts_tests_flags_a_miss_and_resumes(project, tmp_path):
 def test_bad_ranges(project, commits, cause):
     outcome = project.finerts("replay", commits)
     assert (outcome.status, cause in outcome.err) == (2, True)
+
+
+def test_class_files_are_compared_by_content(tmp_path):
+    for copy, files in {"one": {"A": "x", "B": "x", "C": "x"}, "two": {"A": "x", "B": "y"}}.items():
+        (tmp_path / copy / "m/target/classes").mkdir(parents=True)
+        for name, text in files.items():
+            (tmp_path / copy / f"m/target/classes/{name}.class").write_text(text)
+    assert differing_classes(str(tmp_path / "one"), str(tmp_path / "two")) == [
+        "m/target/classes/B.class",
+        "m/target/classes/C.class",
+    ]
 
 
 def test_a_list_of_commits_as_windows_saves_it(project, tmp_path):

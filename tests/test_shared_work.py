@@ -1,7 +1,7 @@
 """Work that one test does and another one uses is charged to both, wherever it is kept."""
 
 import pytest
-from support.project import JUNIT5, Project
+from support.project import JUNIT5, Project, check
 
 WAYS = {
     "initialiser": "Kept.Eager.VALUE",
@@ -190,3 +190,19 @@ def test_a_test_that_lives_on_leftovers_is_not_run_alone(tmp_path):
     project.record().edit("test/BTest.java", "!Site.PAGES.isEmpty()", "Site.PAGES.size() == 1")
     outcome = project.run()
     assert (outcome.status, outcome.ran) == (0, {"first", "pages"})
+
+
+def test_a_default_that_a_class_puts_back_is_passed_on_to_nobody(tmp_path):
+    files = {
+        "main/Names.java": 'class Names { static Locale turkish() { return new Locale("tr"); } }',
+        "test/ATest.java": """class ATest { static Locale old = Locale.getDefault();
+            @BeforeAll static void set() { Locale.setDefault(Names.turkish()); }
+            @AfterAll static void back() { Locale.setDefault(old); }
+            @Test void inside() {} }""",
+        "test/BTest.java": 'class BTest { @Test void upper() { assert "i".toUpperCase().equals("I"); } }',
+    }
+    project = Project(tmp_path, files, surefire="<runOrder>alphabetical</runOrder>").record()
+    check(project, ("main/Names.java", '"tr"', '"az"'), set(), {"inside"})
+    check(
+        project, ("test/ATest.java", "Locale.setDefault(old);", ""), {"upper"}, {"inside", "upper"}
+    )

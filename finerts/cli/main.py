@@ -68,8 +68,8 @@ def _status() -> int:
 
 
 def main() -> None:
-    # A run makes millions of objects that live until it ends, and few cycles.
-    gc.set_threshold(200_000)
+    # A run makes millions of objects, and few cycles but those that hold a finished task.
+    gc.set_threshold(500_000, 2, 2)
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)

@@ -12,6 +12,7 @@ from finerts.errors import Exit, UsageError
 from finerts.facts.replay import FULL
 from finerts.report.printer import Printer
 from finerts.report.replay import replay_document, replay_page, replay_table, step_line
+from finerts.report.words import count
 from finerts.workspace.cache import cache_folder, remove_folders
 
 
@@ -58,6 +59,12 @@ def replay(
         printer.note(step_line(number, len(chosen) - 1, step))
         for test in step.missed:
             printer.say(f"  missed {test}: it fails in the full run, and was not selected", "red")
+        if step.differing:
+            printer.say(
+                f"  {count(len(step.differing), 'class file')} unlike a clean build's,"
+                f" such as `{step.differing[0]}`",
+                "red",
+            )
     document = replay_document(steps)
     (out / "replay.json").write_text(json.dumps({"format": 1, **document}, indent=2), "utf-8")
     (out / "replay.html").write_text(replay_page(steps), "utf-8", "replace")

@@ -62,7 +62,7 @@ def _run_once(
     with this_project(verbose, quiet) as project:
         last = runner.run(project, options, standby)
         result = last.result
-        written.update(*(each.written for run in last.runs.values() for each in run.recordings()))
+        written.update(last.written)
     result.seconds["total"] = time.perf_counter() - start
     print_run(project.printer, result)
     if as_json:

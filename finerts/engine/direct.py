@@ -31,7 +31,8 @@ class DirectRun:
         project.summaries.jdk = model.jdk
         if changes.sources and not self._options.dry:
             steps = (step for step in model.compiles if sources_among(step, changes.sources))
-            self._standby.start(project, profile, {step.output for step in steps})
+            self._standby.outputs = {step.output for step in steps}
+            self._standby.start(project, profile)
         if changed:
             self._apply(model, changes)
             self._profiles.save(model, sources)
@@ -88,6 +89,7 @@ class DirectRun:
         with round_.timed("tests"):
             if jvm or classes_to_run(task, plan.to_search):
                 jvm = jvm or TestJvm(task, plan.folder, [])
+                self._standby.start(self._project, profile, after=task)
                 exited = jvm.run(plan, round_)
         recordings = run.recordings()
         cases = [case for recording in recordings for case in recording.cases]

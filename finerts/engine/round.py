@@ -38,6 +38,8 @@ class Round:
         self.is_building = False
         """Whether a build tool may be writing classes between our calls."""
         self.runs: dict[str, TaskRun] = {}
+        self.written: set[str] = set()
+        """The files that tests wrote."""
         self.exposed = 0
         self.lost_a_jvm = False
         self._running: dict[str, TaskRun] = {}
@@ -110,6 +112,9 @@ class Round:
                 run.record_classes()
                 run.look_ahead()
         self._tally(run, failed)
+        self.written.update(*(each.written for each in run.recordings()))
+        if not self.options.dry:
+            del self.runs[task.key]
 
     def abandon(self) -> None:
         """Keep what can be kept of the tasks that never ended."""

@@ -11,13 +11,13 @@ class Standby:
     def __init__(self) -> None:
         self._jvm: TestJvm | None = None
         self._inputs: dict[str, str] = {}
-        self.likeliest: set[str] = set()
+        self.outputs: set[str] = set()
         """The output folders that the last edit changed."""
 
-    def start(self, project: Project, profile: Profile, outputs: set[str]) -> None:
-        """For the first task that has tests and sees one of these folders."""
-        self.likeliest = outputs
-        for task in profile.model.tasks:
+    def start(self, project: Project, profile: Profile, after: TestTask | None = None) -> None:
+        """For the first task, or the next, that has tests and sees one of `outputs`."""
+        tasks, outputs = profile.model.tasks, self.outputs
+        for task in tasks[tasks.index(after) + 1 if after else 0 :]:
             if not task.framework or (outputs and outputs.isdisjoint(task.project_roots)):
                 continue
             if self._fits(profile, task):

@@ -27,7 +27,7 @@ def get_ready(root: str, options: Options, standby: Standby) -> None:
     ):
         profile = None if options.via_build else profiles_of(project, options).load()
         if profile and not profile.model.needs_build:
-            standby.start(project, profile, standby.likeliest)
+            standby.start(project, profile)
             warm_up(profile.model, project.cache, project.summaries, project.new_folder())
 
 

@@ -13,6 +13,7 @@ class Measurement:
     """Invocations, as the command's reports count them."""
     failed: list[str]
     mode: str = ""
+    why_build: str | None = None
 
 
 @dataclass
@@ -22,6 +23,8 @@ class Step:
     measured: dict[str, Measurement] = field(default_factory=dict)
     missed: list[str] = field(default_factory=list)
     """Tests that failed in the full run, and that finerts did not run."""
+    differing: list[str] = field(default_factory=list)
+    """Class files that a direct run left otherwise than the full run, which is a clean build."""
 
 
 def totals(steps: list[Step]) -> dict[str, tuple[float, int]]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -11,10 +12,12 @@ from pathlib import Path
 from finerts.build.maven.command import plain_command
 from finerts.build.process import Child, Command
 from finerts.build.reports import read_cases
-from finerts.facts.hashing import checksum
+from finerts.facts.hashing import checksum, checksum_of_bytes
 from finerts.facts.replay import FINERTS, FULL, Measurement, Step
+from finerts.facts.results import DIRECT, NONE
 from finerts.history.repository import Commit, Repository
 from finerts.report.printer import Printer
+from finerts.workspace.cache import FORMAT
 
 
 class Replay:
@@ -31,22 +34,25 @@ class Replay:
         """`others` are shell commands, or `FULL` for the project's own build."""
         self._repository, self._commits, self._arguments = repository, commits, arguments
         self._names = [FINERTS, *others]
-        self.folder = Path(cache_folder, f"replay-{checksum(commits, others, arguments)}")
+        self.folder = Path(cache_folder, f"replay-{checksum(FORMAT, commits, others, arguments)}")
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def steps(self, printer: Printer) -> Iterator[Step]:
         for number, commit in enumerate(self._commits):
             step = Step(*commit)
-            ran = {}
+            ran, roots = {}, {}
             for place, name in enumerate(self._names):
                 saved = self.folder / f"{number}-{place}.json"
+                roots[name] = self._repository.root_in(str(self.copy(place)))
                 if not saved.exists():
-                    root = self._repository.check_out(commit, str(self.copy(place)))
-                    measurement, tests = self._measure(name, root, printer)
+                    self._repository.check_out(commit, str(self.copy(place)), clean=name == FULL)
+                    measurement, tests = self._measure(name, roots[name], printer)
+                    compared = name == FULL and _are_comparable(step.measured[FINERTS], measurement)
+                    differing = differing_classes(roots[FINERTS], roots[FULL]) if compared else []
                     partial = saved.with_suffix(".partial")
-                    partial.write_text(json.dumps([asdict(measurement), tests]))
+                    partial.write_text(json.dumps([asdict(measurement), tests, differing]))
                     partial.replace(saved)
-                plain, ran[name] = json.loads(saved.read_text())
+                plain, ran[name], step.differing = json.loads(saved.read_text())
                 step.measured[name] = Measurement(**plain)
             if FULL in step.measured:
                 step.missed = sorted(set(step.measured[FULL].failed).difference(ran[FINERTS]))
@@ -64,10 +70,10 @@ class Replay:
         seconds = time.perf_counter() - start
         cases = [case for report in _built_reports(root) for case in read_cases(str(report))]
         failed = sorted({test for test, has_failed in cases if has_failed})
-        mode = (
-            exited.output.partition('\n  "mode": "')[2].partition('"')[0] if name == FINERTS else ""
-        )
-        measurement = Measurement(round(seconds, 3), exited.status, len(cases), failed, mode)
+        measurement = Measurement(round(seconds, 3), exited.status, len(cases), failed)
+        said = re.search(r'^  "mode": "(\w+)",\s+"why_build": (.*),$', exited.output, re.MULTILINE)
+        if said and name == FINERTS:
+            measurement.mode, measurement.why_build = said[1], json.loads(said[2])
         return measurement, sorted({test for test, _ in cases})
 
     def _command(self, name: str, root: str) -> Command:
@@ -79,6 +85,24 @@ class Replay:
         return Command(
             [*(["cmd", "/c"] if os.name == "nt" else ["sh", "-c"]), name], root, os.environ
         )
+
+
+def _are_comparable(ours: Measurement, full: Measurement) -> bool:
+    """A build that stops leaves later modules uncompiled."""
+    return ours.mode in (DIRECT, NONE) and full.status == 0
+
+
+def differing_classes(one: str, other: str) -> list[str]:
+    """The class files that two built checkouts do not have alike."""
+
+    def classes(root: str) -> set[tuple[str, str]]:
+        folders = (
+            f for kind in ("classes", "test-classes") for f in Path(root).glob(f"**/target/{kind}")
+        )
+        paths = (path for folder in folders for path in folder.rglob("*.class"))
+        return {(p.relative_to(root).as_posix(), checksum_of_bytes(p.read_bytes())) for p in paths}
+
+    return sorted({name for name, _ in classes(one) ^ classes(other)})
 
 
 def _built_reports(root: str) -> list[Path]:

@@ -53,15 +53,19 @@ class Repository:
         except (git.BadName, git.BadObject, ValueError, IndexError) as error:
             raise UsageError(f"there is no commit `{name}`") from error
 
-    def check_out(self, commit: Commit, copy: str) -> str:
-        """Returns the project's root in the copy. What git ignores stays, as in a real checkout."""
+    def check_out(self, commit: Commit, copy: str, clean: bool = False) -> None:
+        """Unless `clean`, what was built there stays."""
         try:
             if not os.path.isdir(os.path.join(copy, ".git")):
                 # Shared objects make every commit available, whatever branch it is on.
                 self._repo.git.clone("--shared", "--no-checkout", self._repo.common_dir, copy)
             git.Git(copy).checkout("--force", "--detach", commit.sha)
+            if clean:
+                git.Git(copy).clean("-xdfq")
         except git.GitCommandError as error:
             raise UsageError(
                 f"cannot check out `{commit.sha[:10]}`", error.stderr.strip()
             ) from error
+
+    def root_in(self, copy: str) -> str:
         return os.path.normpath(os.path.join(copy, self._within))

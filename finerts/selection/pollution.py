@@ -21,15 +21,9 @@ def exposed_tests(
 
     debts: dict[str, Debt] = {}
     for leftover in leftovers:
-        if number(leftover.value) or number(f"busy:{leftover.state}"):
-            continue
-        if not leftover.accessors and number(f"state:{leftover.state}"):
-            continue  # A library sets it, as it did before: a process id, say.
-        # A test that runs first fills a cache that another one filled before. That is not new.
-        before = union(each.footprint for each in history.passes.get(leftover.test, ()))
-        if all(number(name) in before for name in (f"state:{leftover.state}", *leftover.accessors)):
-            continue
         kind, _, subject = leftover.state.partition(" ")
+        if _is_known(leftover, history, number):
+            continue
         read = BitMap(
             [number(f"{kind}:{subject}"), number(f"{kind}:*") if kind == "property" else 0]
         )
@@ -40,3 +34,15 @@ def exposed_tests(
                 needs = {leftover.test, *(debts[test].needs if test in debts else ())}
                 debts[test] = Debt(passes[0].root, tuple(sorted(needs)), reason)
     return debts
+
+
+def _is_known(leftover: Leftover, history: History, number: Callable[[str], int]) -> bool:
+    if number(f"busy:{leftover.state}"):
+        return True
+    before = union(each.footprint for each in history.passes.get(leftover.test, ()))
+    if leftover.state.startswith("default "):
+        return leftover.value.endswith("=0") or number(leftover.value) in before
+    if number(leftover.value) or (not leftover.accessors and number(f"state:{leftover.state}")):
+        return True  # A library may set it anew each time: a process id, say.
+    # A test that runs first fills a cache that another one filled before. That is not new.
+    return all(number(name) in before for name in (f"state:{leftover.state}", *leftover.accessors))

@@ -125,8 +125,19 @@ class Sharing:
                 state.passed_on |= union(map(self._hits, self.ancestry(writer))) | write.background
                 state.passed_on |= union(self._states[s].passed_on for s in self._read_in(writer))
             state.writers.append((accessors, writer))
+            if self._puts_back(write, state):
+                state.passed_on, state.writers = BitMap(), deque(maxlen=MOST_NEEDED)
             self.left_behind[writer][write.state] = write.value
             self.states_used[writer].add(write.state)
+
+    def _puts_back(self, write: Write, state: _State) -> bool:
+        """A class that sets the default locale for its own tests leaves nothing to the others.
+
+        Should it stop putting the old one back, that is a new leftover, and they run after it.
+        """
+        restores = write.state.startswith("default ") and write.value == 0
+        alone = {writer for _, writer in state.writers} == {write.writers[0]} == set(write.writers)
+        return restores and alone and write.state not in self.busy
 
     def _read_in(self, scope: int) -> set[str]:
         marks = self._hits(scope) & self._reading

@@ -11,6 +11,7 @@ import java.util.TimeZone;
 
 /** Watches what a test can leave behind in the JDK: properties, the locale and the time zone. */
 public final class JvmSettings {
+  private static final Map<String, String> FIRST = new HashMap<>();
   private static Map<Object, Object> properties;
   private static Locale locale;
   private static volatile String timeZone;
@@ -37,14 +38,20 @@ public final class JvmSettings {
       }
     }
     if (locale != null && !locale.equals(Locale.getDefault())) {
-      changed.put("default locale", (long) Locale.getDefault().toString().hashCode());
+      note("default locale", locale.toString(), Locale.getDefault().toString(), changed);
     }
     locale = Locale.getDefault();
     if (timeZone != null && !timeZone.equals(TimeZone.getDefault().getID())) {
+      note("default time zone", timeZone, TimeZone.getDefault().getID(), changed);
       timeZone = TimeZone.getDefault().getID();
-      changed.put("default time zone", (long) timeZone.hashCode());
     }
     return changed;
+  }
+
+  /** The value that a default had at first has the fingerprint 0. */
+  private static void note(String name, String before, String now, Map<String, Long> changed) {
+    FIRST.putIfAbsent(name, before);
+    changed.put(name, now.equals(FIRST.get(name)) ? 0 : 1L << 32 | now.hashCode() & 0xffffffffL);
   }
 
   private static void compare(Map<Object, Object> before, Map<String, Long> changed) {
