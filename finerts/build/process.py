@@ -69,6 +69,7 @@ class Child:
         """Until it exits. `tick` is called now and then, and after every answer."""
         output = bytearray()
         try:
+            tick()
             while (chunk := self._next(tick)) != b"":
                 echo(chunk.replace(_QUESTION, b""))
                 start = max(0, len(output) - len(_QUESTION))

@@ -14,22 +14,25 @@ from finerts.shipped import AGENT_JAR
 _LIBRARIES = ("lib/server/libjvm.*", "jre/lib/*/server/libjvm.*", "jre/lib/server/libjvm.*",
               "bin/server/jvm.dll", "jre/bin/server/jvm.dll")  # fmt: skip
 _FOR_TESTS_ONLY = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
+_ARCHIVES_FROM = 11
 _lock = threading.Lock()
 _started_from: list[str] = []
 
 
-def start(jdk: str) -> str:
+def start(jdk: str, will_compile: bool = False) -> str:
     """Start the JVM of this JDK unless one is running, and return the JDK of the running one."""
     with _lock:
         if not _started_from:
-            _start(jdk)
+            _start(jdk, will_compile)
             _started_from.append(jdk)
     return _started_from[0]
 
 
-def _start(jdk: str) -> None:
+def _start(jdk: str, will_compile: bool) -> None:
     import jpype
     import jpype.config
+
+    from finerts.bytecode import archive
 
     found = [path for name in _LIBRARIES for path in glob.glob(f"{glob.escape(jdk)}/{name}")]
     if not found:
@@ -37,6 +40,8 @@ def _start(jdk: str) -> None:
     # It runs for seconds at most, so the quick compiler and the simple collector win.
     options = ["-Xrs", "-Xshare:auto", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn128m"]
     options += ["-XX:-UsePerfData", "-Xss16m"]
+    if feature_version(jdk) >= _ARCHIVES_FROM:
+        options += archive.options(jdk, will_compile)
     if feature_version(jdk) >= 22:
         options.append("--enable-native-access=ALL-UNNAMED")
     tools = glob.glob(f"{glob.escape(jdk)}/lib/tools.jar")
@@ -50,6 +55,14 @@ def _start(jdk: str) -> None:
         os.environ.update(hidden)
     # What an annotation processor prints must not get into our data.
     java_class("java.lang.System").setOut(java_class("java.io.PrintStream")(os.devnull))
+
+
+def has_compiled() -> None:
+    """The running JVM has now loaded what a later one will need."""
+    from finerts.bytecode import archive
+
+    if feature_version(_started_from[0]) >= _ARCHIVES_FROM:
+        archive.write_later(_started_from[0])
 
 
 @cache

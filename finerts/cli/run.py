@@ -44,12 +44,12 @@ def run(
     from finerts.engine.watch import get_ready, saves
 
     printer, written, standby = Printer(), set[str](), Standby()
-    for _ in saves(require_root(os.getcwd()), written):
+    for number in saves(require_root(os.getcwd()), written):
         try:
             _run_once(options, as_json, verbose, quiet, written, standby)
         except FinertsError as error:
             printer.error(error)
-        get_ready(require_root(os.getcwd()), options, standby)
+        get_ready(require_root(os.getcwd()), options, standby, number == 0)
         printer.note("\nWatching for changes; Ctrl-C stops")
     return Exit.OK
 

@@ -8,6 +8,7 @@ from finerts.build.direct.launch import TestJvm, classes_to_run, why_not_launcha
 from finerts.build.direct.profile import Profile, Profiles
 from finerts.build.model import BuildModel
 from finerts.build.process import Exited
+from finerts.build.reports import write_reports
 from finerts.engine.round import Round
 from finerts.engine.standby import Standby
 from finerts.errors import NeedsBuildError
@@ -77,18 +78,20 @@ class DirectRun:
     def _launch(self, profile: Profile, task: TestTask) -> bool:
         """Whether the build would go on."""
         round_, result = self._round, self._result
-        jvm = self._standby.take(profile, task) if round_.needs_jvm(task) else None
+        needed = round_.needs_jvm(task)
+        brief = needed and round_.is_brief(task)
+        if needed and not brief:
+            self._standby.discard()
+        jvm = self._standby.take(profile, task) if brief else None
         plan = round_.plan(task, profile.model, jvm.folder if jvm else "")
         if not plan.folder:
             round_.ended(task, failed=False)
             return True
-        from finerts.build.reports import write_reports
-
         self._went_direct()
         run, exited = round_.runs[task.key], Exited(0, "")
         with round_.timed("tests"):
             if jvm or classes_to_run(task, plan.to_search):
-                jvm = jvm or TestJvm(task, plan.folder, [])
+                jvm = jvm or TestJvm(task, plan.folder, [], brief)
                 self._standby.start(self._project, profile, after=task)
                 exited = jvm.run(plan, round_)
         recordings = run.recordings()

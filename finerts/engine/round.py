@@ -1,5 +1,6 @@
 """One pass over a project's test tasks, however they are launched."""
 
+import importlib
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from finerts.facts.results import Ran, RunResult
 from finerts.facts.task import TestTask
 from finerts.report.words import selection_line
 from finerts.selection.select import NEW
+
+_BRIEF_MICROS, _FEW_CLASSES = 1_500_000, 20
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,13 @@ class Round:
             needed = run.quiet is None and run.selection.needs_jvm
         return (needed or options.everything or options.audit) and not options.dry
 
+    def is_brief(self, task: TestTask) -> bool:
+        """Whether the selected tests took little time when they last passed."""
+        run = self.select(task)
+        tests = run.history.passes if self.options.audit else run.selection.selected
+        known = [run.history.passes[test][0].micros for test in tests if test in run.history.passes]
+        return sum(known) < _BRIEF_MICROS and len(run.selection.unexplored) < _FEW_CLASSES
+
     def plan(self, task: TestTask, model: BuildModel, folder: str = "") -> Plan:
         """`folder` is that of a JVM that stands by."""
         self.project.summaries.jdk = model.jdk
@@ -90,11 +100,14 @@ class Round:
     def tick(self) -> None:
         while self._unrecorded:
             self._unrecorded.pop().record_classes()
+            # These are needed once the tests end, and a run without tests goes without them.
+            for module in ("finerts.engine.learning", "lxml.etree"):
+                importlib.import_module(module)
         if self._running and time.monotonic() - self._last_look > 0.25:
             for run in self._running.values():
                 run.prepare()
             outcomes = [r.outcomes for run in self._running.values() for r in run.recordings()]
-            failed = sum(list(each.values()).count(FAILED) for each in outcomes)
+            failed = [test for each in outcomes for test, its in each.items() if its == FAILED]
             expected = sum(len(run.selection.selected) for run in self._running.values())
             self.project.printer.progress(sum(map(len, outcomes)), expected, failed)
             self._last_look = time.monotonic()

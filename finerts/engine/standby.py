@@ -26,7 +26,8 @@ class Standby:
             if can_stand_by(task, classes := project.class_path(task).class_names()):
                 folder = project.new_folder()
                 write_plan(folder, task, classes, ())
-                self._jvm = TestJvm(task, folder, project.cache.get(f"preload {task.key}") or [])
+                preload = project.cache.get(f"preload {task.key}") or []
+                self._jvm = TestJvm(task, folder, preload, brief=True)
                 self._inputs = profile.inputs
             return
 

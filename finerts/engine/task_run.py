@@ -4,7 +4,7 @@ import os
 import time
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from pyroaring import BitMap
 
@@ -20,9 +20,12 @@ from finerts.selection.order import early_classes
 from finerts.selection.program import Program
 from finerts.selection.reliance import Reliance
 from finerts.selection.select import select
+from finerts.selection.sharing import union
 from finerts.selection.staleness import Earlier, stale_facts
 from finerts.store.journals import Journals
 from finerts.workspace.present import Present
+
+_MOST_GUESSES = 5000
 
 
 class TaskRun:
@@ -101,13 +104,18 @@ class TaskRun:
         return Reliance(self.present.program)
 
     def prepare(self) -> None:
-        """Work out, while the tests still run, what follows from the methods that have run."""
-        for recording in self.recordings():
-            for mark in recording.marks.values():
-                if mark.kind == "method" and mark.name not in self._prepared:
-                    self._prepared.add(mark.name)
-                    for fact in self.reliance.of_method(mark.name).facts:
-                        self.present.value(fact)
+        """Work out, while the tests still run, what follows from the methods that they run."""
+        marks = (mark for each in self.recordings() for mark in each.marks.values())
+        methods = {mark.name for mark in marks if mark.kind == "method"}
+        if not self._prepared:
+            known = (self.history.passes.get(test) for test in self.selection.selected)
+            before = union(passes[0].footprint for passes in known if passes)
+            names = (self.history.facts[number].name for number in islice(before, _MOST_GUESSES))
+            methods.update(name[len("method:") :] for name in names if name.startswith("method:"))
+        for name in methods - self._prepared:
+            for fact in self.reliance.of_method(name).facts:
+                self.present.value(fact)
+        self._prepared |= methods
 
     @cached_property
     def changed_classes(self) -> dict[str, tuple[str, str]]:

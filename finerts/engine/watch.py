@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from watchfiles import watch
 
 from finerts.build.direct.profile import is_never_input
-from finerts.build.direct.proof import warm_up
+from finerts.build.direct.warming import warm_up
 from finerts.engine.project import open_project
 from finerts.engine.round import Options
 from finerts.engine.runner import profiles_of
@@ -15,11 +15,11 @@ from finerts.engine.standby import Standby
 from finerts.errors import FinertsError
 from finerts.report.printer import Printer
 
-_QUIET_MILLISECONDS = 30
+_QUIET_MILLISECONDS = 20
 
 
-def get_ready(root: str, options: Options, standby: Standby) -> None:
-    """Have a test JVM stand by, and warm the compiler if it has not run yet."""
+def get_ready(root: str, options: Options, standby: Standby, is_first: bool) -> None:
+    """Have a test JVM stand by, and at first warm the compiler."""
     # Whatever is wrong, the run has said so, or the next one will.
     with (
         contextlib.suppress(FinertsError),
@@ -28,11 +28,13 @@ def get_ready(root: str, options: Options, standby: Standby) -> None:
         profile = None if options.via_build else profiles_of(project, options).load()
         if profile and not profile.model.needs_build:
             standby.start(project, profile)
-            warm_up(profile.model, project.cache, project.summaries, project.new_folder())
+            if is_first:
+                project.summaries.jdk = profile.model.jdk
+                warm_up(profile.model, project.summaries, project.new_folder())
 
 
-def saves(root: str, ignored: set[str]) -> Iterator[None]:
-    """Yields once at the start, and then after each save, also one made while the caller worked.
+def saves(root: str, ignored: set[str]) -> Iterator[int]:
+    """Yields 0 at the start, and then more after each save, also one made while the caller worked.
 
     The caller adds the files that tests wrote to `ignored`, or such a test would never rest.
     """
@@ -55,4 +57,4 @@ def saves(root: str, ignored: set[str]) -> Iterator[None]:
     )
     for number, changes in enumerate(batches):
         if changes or number == 0:
-            yield
+            yield number

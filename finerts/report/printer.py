@@ -55,11 +55,13 @@ class Printer:
         if self.verbose:
             click.echo(output, nl=False, err=True)
 
-    def progress(self, done: int, expected: int, failed: int) -> None:
+    def progress(self, done: int, expected: int, failed: list[str]) -> None:
         if self._quiet or self.verbose:
             return
         text = f"Running tests: {done:,}" + (f" of {expected:,}" if expected >= done > 0 else "")
-        text += f", {failed:,} failed" if failed else ""
+        text += (
+            f", {len(failed):,} failed, first {failed[0].rpartition('.')[2][:40]}" if failed else ""
+        )
         if self._live:
             click.echo(f"\r\x1b[K{text}", nl=False, err=True, color=True)
             self._has_progress = True

@@ -33,7 +33,7 @@ class Compiler:
         """Output folders whose old classes must not be seen."""
 
     def compile(self, changed: set[str]) -> list[Staged]:
-        if jvm.start(self._model.jdk) != self._model.jdk:
+        if jvm.start(self._model.jdk, will_compile=True) != self._model.jdk:
             raise NeedsBuildError("the JDK changed since finerts started")
         for step in self._model.compiles:
             self._compile(step, sources_among(step, changed))
@@ -43,6 +43,7 @@ class Compiler:
             staged.commit()
             if Processors(staged.step, self._files, self._cache).names:
                 note_heads(staged.step, self._cache, staged.sources)
+        jvm.has_compiled()
         return self._staged
 
     def _compile(self, step: CompileStep, sources: dict[str, str]) -> None:

@@ -19,6 +19,7 @@ _LOADS_EARLY = re.compile(
     r"-(javaagent:(?![^=]*(jacoco|mockito|byte-buddy)[^/\\=]*(=|$))|agent|D.*(loader|manager)=)"
     r"|@|--(patch-module|module-path)"
 )
+_CHOOSES_JIT = re.compile("Tiered|Compil|JVMCI|-Xint|-Xcomp")
 _PRELOADED = (
     "org.junit.",
     "junit.",
@@ -49,13 +50,17 @@ def why_not_launchable(task: TestTask, test_classes: list[str]) -> str:
 
 def can_stand_by(task: TestTask, classes: Iterable[str]) -> bool:
     """Whether its JVM can start without loading a class of the project."""
-    options = [*task.jvm_options, *task.module_options]
-    options += (word for n, v in os.environ.items() if n.endswith("_OPTIONS") for word in v.split())
+    options = [*task.jvm_options, *task.module_options, *_standing_options()]
     return not (
         why_not_launchable(task, [])
         or any(map(_LOADS_EARLY.match, options))
         or any(name.startswith(_PRELOADED) for name in classes)
     )
+
+
+def _standing_options() -> list[str]:
+    names = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+    return [word for name in names for word in os.environ.get(name, "").split()]
 
 
 def classes_to_run(task: TestTask, candidates: list[str]) -> list[str]:
@@ -68,9 +73,15 @@ def classes_to_run(task: TestTask, candidates: list[str]) -> list[str]:
 class TestJvm:
     __test__ = False
 
-    def __init__(self, task: TestTask, folder: str, preload: list[str]) -> None:
-        """The folder has a plan. `preload` are classes to load while it waits."""
-        self.task, self.folder = task, folder
+    def __init__(self, task: TestTask, folder: str, preload: list[str], brief: bool) -> None:
+        """The folder has a plan. `preload` are classes to load while it waits.
+
+        A `brief` JVM ends before the optimising JIT would pay for itself, so it goes without.
+        """
+        self.task, self.folder, self.brief = task, folder, brief
+        options = [*task.jvm_options, *task.module_options, agent_option(folder)]
+        if brief and not _CHOOSES_JIT.search(" ".join([*options, *_standing_options()])):
+            options.insert(0, "-XX:TieredStopAtLevel=1")
         class_path = task.runner_path if task.module_options else task.class_path + task.runner_path
         tests_path = os.pathsep.join(task.class_path + task.runner_path)
         properties = task.properties | {"surefire.test.class.path": tests_path}
@@ -88,7 +99,7 @@ class TestJvm:
         # In the environment, because a long class path does not fit on a command line.
         self._child = Child(
             Command(
-                [java, *task.jvm_options, *task.module_options, agent_option(folder), _MAIN],
+                [java, *options, _MAIN],
                 task.working_folder,
                 task.environment_over(os.environ) | {"CLASSPATH": os.pathsep.join(class_path)},
             )

@@ -4,7 +4,6 @@ A few sources are set aside after each build, and compiled again when a direct r
 step. A run that only records therefore pays nothing for it.
 """
 
-import contextlib
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -17,11 +16,8 @@ from finerts.errors import NeedsBuildError
 from finerts.facts.hashing import checksum
 from finerts.workspace.cache import Cache
 from finerts.workspace.files import Files
-from finerts.workspace.summaries import Summaries
 
 _WITNESSES = 3
-_WARM_UP_ROUNDS = 3
-_warmed: list[bool] = []
 
 
 def _key(step: CompileStep) -> str:
@@ -59,17 +55,6 @@ def prove(step: CompileStep, jdk: str, processing: bool, cache: Cache, scratch: 
         if not theirs.is_file() or theirs.read_bytes() != ours.read_bytes():
             raise NeedsBuildError(f"javac alone does not make the same `{ours.name}` as the build")
     cache.put(proved, True)
-
-
-def warm_up(model: BuildModel, cache: Cache, summaries: Summaries, scratch: str) -> None:
-    """Let the JIT see javac and ASM at work, once in the life of this process."""
-    if _warmed or jvm.start(model.jdk) != model.jdk:
-        return
-    _warmed.append(True)
-    for step in model.compiles[:2] * _WARM_UP_ROUNDS:
-        with contextlib.suppress(NeedsBuildError):
-            for path in _compile_witnesses(step, False, cache, scratch).rglob("*.class"):
-                summaries.of_bytes(path.stem, path.read_bytes())
 
 
 def _compile_witnesses(step: CompileStep, processing: bool, cache: Cache, scratch: str) -> Path:
