@@ -1,4 +1,4 @@
-"""Compiles the agent and the Maven extension into the package when a wheel is built."""
+"""Puts the agent and the shims into the package when a wheel is built."""
 
 import shutil
 import subprocess
@@ -21,3 +21,4 @@ class BuildJars(BuildHookInterface):
         (root / "finerts" / "jars").mkdir(exist_ok=True)
         for module, jar in JARS.items():
             shutil.copyfile(root / module / "target" / jar, root / "finerts" / "jars" / jar)
+        shutil.copy(root / "gradle-shim" / "finerts.gradle", root / "finerts" / "jars")

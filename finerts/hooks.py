@@ -1,6 +1,15 @@
-"""Every hook that a plugin can implement. A plugin names its module as a `finerts` entry point."""
+"""Every hook that a plugin can implement, and the types that they use.
+
+A plugin names its module as an entry point in the group `finerts`.
+"""
+
+from typing import Any
 
 import pluggy
+
+from finerts.build.tool import BuildTool
+
+__all__ = ["BuildTool", "hookimpl"]
 
 hookspec = pluggy.HookspecMarker("finerts")
 hookimpl = pluggy.HookimplMarker("finerts")
@@ -12,3 +21,13 @@ def finerts_always_run(test: str) -> str | None:
 
     Return the reason why it must run all the same, or None.
     """
+
+
+@hookspec
+def finerts_report(run: dict[str, Any]) -> None:
+    """Called after each run, with the document that `finerts run --json` prints."""
+
+
+@hookspec
+def finerts_build_tool() -> BuildTool | None:
+    """Called as a command starts. Return a build tool to stand beside Maven and Gradle."""

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, fields
+from typing import Any
 
 from finerts.errors import UsageError
 
@@ -11,8 +12,9 @@ MOST_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class Settings:
-    """Each setting is a list of patterns, in which `*` matches any text."""
+    """But for the build tool, each setting is a list of patterns, in which `*` matches any text."""
 
+    build_tool: str = ""
     always_run: tuple[str, ...] = ()
     run_all_on: tuple[str, ...] = ()
     stable_programs: tuple[str, ...] = ()
@@ -41,6 +43,13 @@ def load_settings(root: str) -> Settings:
             raise UsageError(
                 f"cannot read `{FILE}`", f"`{key}` is not a setting", f"the settings are {known}"
             )
-        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        if key == "build-tool":
+            if not isinstance(value, str):
+                raise UsageError(f"cannot read `{FILE}`", f"`{key}` must be a string")
+        elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise UsageError(f"cannot read `{FILE}`", f"`{key}` must be a list of strings")
-    return Settings(**{names[key]: tuple(value) for key, value in table.items()})
+    values: dict[str, Any] = {
+        names[key]: tuple(value) if isinstance(value, list) else value
+        for key, value in table.items()
+    }
+    return Settings(**values)

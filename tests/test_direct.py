@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support.project import Project, plugin
+from support.project import JUNIT4, Project, plugin
 
 FILES = {
     "main/Limits.java": "public class Limits { public static final int BASE = 2; }",
@@ -91,6 +91,17 @@ def test_a_class_that_failed_runs_first(tmp_path):
         project.run()
         project.edit("main/Calc.java", "name) {", 'name) { name += "";')
         assert re.findall(r"ran (\w)", project.run("-v").err)[0] == failing
+
+
+def test_junit4_classes_that_ran_together_do_not_rely_on_each_other(tmp_path):
+    source = "public class %sTest { @Test public void %s() { assert Calc.one() > 0; } }"
+    files = {f"test/{name}Test.java": source % (name, name.lower()) for name in "AB"}
+    files["main/Calc.java"] = "class Calc { static int one() { return 1; } }"
+    project = Project(tmp_path, files, [JUNIT4]).record()
+    project.edit("main/Calc.java", "1;", "2;")
+    assert project.run().ran == {"a", "b"}
+    project.edit("test/ATest.java", "@Test", "@Test public void more() {} @Test")
+    assert project.run().ran == {"more"}
 
 
 def test_no_change_needs_no_java(project):

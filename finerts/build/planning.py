@@ -29,10 +29,11 @@ NO_JVM = Plan("", [], [], [], [], leaves_out=True)
 
 
 class Planner(Protocol):
-    def plan(self, task: TestTask, model: BuildModel) -> Plan:
-        """Just before the task would start its JVM."""
+    def plan(self, task: TestTask, model: BuildModel) -> Plan | None:
+        """Just before the task would start its JVM. None leaves the task as it is."""
 
-    def ended(self, task: TestTask, failed: bool) -> None: ...
+    def ended(self, task: TestTask, failed: bool) -> bool:
+        """Whether the task should be planned and run once more."""
 
     def tick(self) -> None:
         """While waiting for a child."""
@@ -46,7 +47,13 @@ def agent_option(folder: str) -> str:
     return f"-javaagent:{AGENT_JAR}={os.path.join(folder, 'plan')}"
 
 
-def write_plan(folder: str, task: TestTask, classes: list[str], left_out: Iterable[str]) -> None:
+def write_plan(
+    folder: str,
+    task: TestTask,
+    classes: list[str],
+    left_out: Iterable[str],
+    elsewhere: Iterable[str] = (),
+) -> None:
     """What the agent needs to know, however its JVM is started."""
     values = {
         "jdk": [task.jdk],
@@ -55,6 +62,8 @@ def write_plan(folder: str, task: TestTask, classes: list[str], left_out: Iterab
         "path": task.class_path,
         "class": classes,
         "leave": left_out,
+        "elsewhere": elsewhere,
+        "runner-folder": task.runner_folders,
     }
     # A JVM that stands by may be reading the plan that it was started with.
     add_to_plan(

@@ -14,7 +14,6 @@ from finerts.errors import BuildError
 
 _QUESTION = b"[finerts:message]\n"
 _KEPT_BYTES = 1 << 20
-_TICK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,9 @@ class Exited:
 class Child:
     """Closing its standard input, as the death of this process does, makes our children exit."""
 
-    def __init__(self, command: Command, answers: bool = True) -> None:
-        """Without `answers` its input is empty."""
+    def __init__(self, command: Command, answers: bool = True, pause: float = 0.1) -> None:
+        """Without `answers` its input is empty. `pause` is the longest between two ticks."""
+        self._pause = pause
         try:
             self._process = subprocess.Popen(
                 command.arguments,
@@ -89,7 +89,7 @@ class Child:
             # A daemon that the child started can hold the pipe open after it has gone.
             gone = self._process.poll() is not None
             try:
-                return self._chunks.get(timeout=_TICK_SECONDS)
+                return self._chunks.get(timeout=self._pause)
             except queue.Empty:
                 if gone:
                     return b""

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from finerts.facts.recording import FAILED, SKIPPED, Case
 
-_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_EMPTY_REPORT = "TEST-finerts.xml"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _reports(folder: str) -> list[str]:
@@ -21,6 +22,17 @@ def remove_reports(folder: str) -> None:
         for path in (os.path.join(folder, name), os.path.join(folder, summary)):
             if os.path.exists(path):
                 os.remove(path)
+
+
+def leave_a_report(folder: str) -> None:
+    """A CI job that publishes reports fails if there is none."""
+    if not _reports(folder):
+        os.makedirs(folder, exist_ok=True)
+        with open(os.path.join(folder, _EMPTY_REPORT), "w", encoding="ascii") as file:
+            file.write(
+                '<?xml version="1.0" encoding="UTF-8"?>\n<testsuite name="finerts" tests="0"'
+            )
+            file.write(' failures="0" errors="0" skipped="0" time="0"/>\n')
 
 
 def reported_classes(folder: str, since_ns: int) -> set[str]:

@@ -27,7 +27,13 @@ def _selected(
 
 
 def _as_json(verdict: questions.Verdict) -> dict[str, object]:
-    return {"test": verdict.test, "task": verdict.task, "reasons": reasons_json(verdict.reasons)}
+    return {
+        "test": verdict.test,
+        "class": verdict.root,
+        "task": verdict.task,
+        "seconds": verdict.micros / 1e6,
+        "reasons": reasons_json(verdict.reasons),
+    }
 
 
 @click.command()

@@ -18,7 +18,12 @@ _MODULES = {
     "diff": "ask",
     "impacted": "ask",
     "replay": "replay",
-    "clean": "run",
+    "report": "store",
+    "merge": "store",
+    "clean": "store",
+    "init": "set_up",
+    "serve": "set_up",
+    "completion": "set_up",
 }
 
 
@@ -44,11 +49,11 @@ def finerts() -> None:
 
 def _status() -> int:
     try:
-        return int(finerts(standalone_mode=False) or Exit.OK)
+        return int(finerts(prog_name="finerts", standalone_mode=False) or Exit.OK)
     except click.ClickException as error:
         error.show()
         if isinstance(error, click.NoSuchOption):
-            Printer().say("\nhint: put Maven's options after `--`", "cyan")
+            Printer().say("\nhint: put the build's options after `--`", "cyan")
         return Exit.USAGE
     except click.Abort:
         Printer().say("Interrupted")

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from finerts.build.maven.command import require_root
-from finerts.cli.common import output_options
+from finerts.cli.common import here, output_options
 from finerts.errors import Exit, UsageError
 from finerts.facts.replay import FULL
 from finerts.report.printer import Printer
@@ -40,7 +39,7 @@ def replay(
     from finerts.history.replay import Replay
     from finerts.history.repository import Repository
 
-    root, printer = require_root(os.getcwd()), Printer(verbose, quiet)
+    (root, tool, _), printer = here(), Printer(verbose, quiet)
     repository = Repository(root)
     if os.path.isfile(commits):
         try:
@@ -50,7 +49,7 @@ def replay(
     else:
         chosen = repository.commits(commits)
     others = [*dict.fromkeys(against), *([FULL] if full else [])]
-    walk = Replay(repository, chosen, others, list(build_arguments), cache_folder(root))
+    walk = Replay(repository, tool, chosen, others, list(build_arguments), cache_folder(root))
     out = out or walk.folder
     out.mkdir(parents=True, exist_ok=True)
     steps = []

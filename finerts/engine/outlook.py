@@ -16,13 +16,22 @@ from finerts.selection.staleness import Earlier, is_outside
 from finerts.workspace.present import Present
 
 
+class Unaffected(NamedTuple):
+    tests: int
+    micros: int
+
+    @staticmethod
+    def of(tests: set[str], history: History) -> "Unaffected":
+        return Unaffected(len(tests), sum(history.passes[test][0].micros for test in tests))
+
+
 class _Kept(NamedTuple):
     basis: str
     stale: bytes
     consulted: str
     """The classes, a line each, that were read to find the values of the facts."""
-    unaffected: int | None
-    """How many tests there are, if none was selected."""
+    unaffected: tuple[int, ...]
+    """Empty unless all tests were."""
     outside: dict[str, str]
 
 
@@ -40,6 +49,7 @@ class Outlook:
             project.histories.version(task.key),
             project.classes.listings_of(task.key),
             task.test_folders,
+            task.hidden,
             [library.content for library in self._present.class_path.libraries],
             sorted(release_of(task.jdk).items()),
             project.summaries.jdk == task.jdk,
@@ -66,14 +76,14 @@ class Outlook:
     def is_known(self) -> bool:
         return self._kept is not None
 
-    def unaffected(self, changed: dict[str, tuple[str, str]]) -> int | None:
-        """How many tests there are, if it is certain that none is selected."""
+    def unaffected(self, changed: dict[str, tuple[str, str]]) -> Unaffected | None:
+        """All tests, if it is certain that none is selected."""
         kept = self._kept
-        if kept is None or kept.unaffected is None or self._that_matter(changed):
+        if kept is None or not kept.unaffected or self._that_matter(changed):
             return None
         value_of = self._present.value
         same = all(value_of(name) == value for name, value in kept.outside.items())
-        return kept.unaffected if same else None
+        return Unaffected(*kept.unaffected) if same else None
 
     def keep(self, history: History, stale: BitMap, selection: Selection) -> None:
         """Once the store has this run's lessons and classes."""
@@ -84,7 +94,7 @@ class Outlook:
             "",
             stale.serialize(),
             "\n".join(consulted),
-            None if selection.needs_jvm else len(selection.unaffected),
+            () if selection.needs_jvm else tuple(Unaffected.of(selection.unaffected, history)),
             {name: self._present.value(name) for name in names if is_outside(name)},
         )
         self.renew()

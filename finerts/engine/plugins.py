@@ -1,22 +1,48 @@
-"""Loads the installed plugins."""
+"""The built-in and the installed plugins."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
+from platformdirs import user_cache_dir
+
+from finerts.build.gradle.command import Gradle
+from finerts.build.maven.command import Maven
+from finerts.build.tool import BuildTool
 from finerts.errors import UsageError
 from finerts.facts.hashing import checksum
-from finerts.workspace.cache import Cache
 
 
-def always_run_rule(cache: Cache) -> Callable[[str], str | None] | None:
+class Plugins:
+    def __init__(self) -> None:
+        self._hook = _installed()
+
+    @cached_property
+    def build_tools(self) -> list[BuildTool]:
+        return [Maven(), Gradle(), *(self._hook.finerts_build_tool() if self._hook else ())]
+
+    @cached_property
+    def always_run(self) -> Callable[[str], str | None] | None:
+        """Gives the reason, if any, to run a test. None if no plugin has such a rule."""
+        if not self._hook or not self._hook.finerts_always_run.get_hookimpls():
+            return None
+        return lambda test: self._hook.finerts_always_run(test=test)
+
+    def report(self, document: Callable[[], dict[str, object]]) -> None:
+        if self._hook:
+            self._hook.finerts_report(run={"format": 1, **document()})
+
+
+def _installed() -> Any:
     # Finding that there is no plugin takes longer than a run with no change, so it is remembered
     # until something is installed.
-    installed = checksum(
-        [os.stat(folder).st_mtime_ns for folder in sys.path[1:] if os.path.isdir(folder)],
-        sys.path[1:],
-    )
-    if cache.get("no plugins") == installed:
+    folders = [folder for folder in sys.path if os.path.isdir(folder) and folder != os.getcwd()]
+    state = checksum(folders, [os.stat(folder).st_mtime_ns for folder in folders])
+    note = os.path.join(user_cache_dir("finerts", appauthor=False), "no-plugins", state)
+    if os.path.exists(note):
         return None
     import pluggy
 
@@ -25,10 +51,12 @@ def always_run_rule(cache: Cache) -> Callable[[str], str | None] | None:
     manager = pluggy.PluginManager("finerts")
     manager.add_hookspecs(hooks)
     try:
-        if not manager.load_setuptools_entrypoints("finerts"):
-            cache.put("no plugins", installed)
-            return None
+        found = manager.load_setuptools_entrypoints("finerts")
         manager.check_pending()
     except (ImportError, pluggy.PluginValidationError) as error:
         raise UsageError("cannot load a plugin", str(error)) from error
-    return lambda test: manager.hook.finerts_always_run(test=test)
+    if found:
+        return manager.hook
+    with contextlib.suppress(OSError):
+        os.makedirs(note)
+    return None

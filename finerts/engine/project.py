@@ -2,18 +2,19 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
-from finerts.engine.plugins import always_run_rule
+from finerts.build.tool import BuildTool
+from finerts.engine.plugins import Plugins
 from finerts.facts.task import TestTask
 from finerts.report.printer import Printer
 from finerts.settings import Settings, load_settings
 from finerts.store.classes import StoredClasses
 from finerts.store.database import Database, open_database
 from finerts.store.histories import Histories
-from finerts.store.lock import locked
+from finerts.store.lock import can_lock, locked
 from finerts.workspace.cache import Cache, remove_folders
 from finerts.workspace.class_path import ClassPath
 from finerts.workspace.files import Files
@@ -24,6 +25,8 @@ from finerts.workspace.summaries import Summaries
 @dataclass(frozen=True)
 class Project:
     root: str
+    tool: BuildTool
+    plugins: Plugins
     settings: Settings
     database: Database
     histories: Histories
@@ -34,8 +37,6 @@ class Project:
     summaries: Summaries
     printer: Printer
     scratch: str
-    always_run: Callable[[str], str | None] | None
-    """The plugins' reason, if any, to run a test."""
 
     def class_path(self, task: TestTask, roots: list[Root] | None = None) -> ClassPath:
         roots = roots or list(map(self.roots.at, task.project_roots))
@@ -48,28 +49,38 @@ class Project:
 
 
 @contextmanager
-def open_project(root: str, printer: Printer, keep_scratch: bool = False) -> Iterator[Project]:
+def open_project(
+    root: str,
+    tool: BuildTool,
+    plugins: Plugins,
+    printer: Printer,
+    *,
+    read_only: bool = False,
+    wait: bool = True,
+    keep_scratch: bool = False,
+) -> Iterator[Project]:
     settings = load_settings(root)
     with (
-        locked(root, printer.note),
+        nullcontext() if read_only and not can_lock(root) else locked(root, printer.note, wait),
         closing(Cache(root)) as cache,
-        closing(open_database(root, printer.warn)) as database,
+        closing(open_database(root, printer.warn, read_only)) as database,
     ):
         files, scratch = Files(cache), os.path.join(cache.folder, "scratch")
         try:
             yield Project(
-                root,
-                settings,
-                database,
-                Histories(database),
-                StoredClasses(database),
-                cache,
-                files,
-                Roots(files, cache),
-                Summaries(cache),
-                printer,
-                scratch,
-                always_run_rule(cache),
+                root=root,
+                tool=tool,
+                plugins=plugins,
+                settings=settings,
+                database=database,
+                histories=Histories(database),
+                classes=StoredClasses(database),
+                cache=cache,
+                files=files,
+                roots=Roots(files, cache),
+                summaries=Summaries(cache),
+                printer=printer,
+                scratch=scratch,
             )
         finally:
             files.save()

@@ -10,6 +10,7 @@ from pyroaring import BitMap
 
 from finerts.build.direct.launch import classes_to_run
 from finerts.engine.task_run import TaskRun
+from finerts.facts.classes import top_level
 from finerts.facts.names import readable, split_fact, split_test
 from finerts.facts.records import Reason
 from finerts.facts.results import MemberChange
@@ -37,6 +38,8 @@ class Verdict(NamedTuple):
     reasons: list[Reason]
     """Empty if it is unaffected."""
     facts: int
+    root: str
+    micros: int
 
 
 def verdicts(runs: Iterable[TaskRun]) -> list[Verdict]:
@@ -59,8 +62,18 @@ def verdicts(runs: Iterable[TaskRun]) -> list[Verdict]:
             reasons |= {t: [NEW] for t in declared_tests(program, name) if t not in reasons}
         for test, why in sorted(reasons.items()):
             passes = run.history.passes.get(test, [])
+            root = passes[0].root if passes else top_level(split_test(test)[0])
             valid = (p.footprint for p in passes if not p.footprint.intersect(run.stale))
-            found.append(Verdict(run.task.key, test, why, len(next(valid, ()))))
+            found.append(
+                Verdict(
+                    run.task.key,
+                    test,
+                    why,
+                    len(next(valid, ())),
+                    root,
+                    passes[0].micros if passes else 0,
+                )
+            )
     return found
 
 

@@ -2,22 +2,25 @@
 
 import importlib
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from finerts.build.model import BuildModel
 from finerts.build.planning import NO_JVM, Plan
-from finerts.build.reports import remove_reports
+from finerts.build.reports import leave_a_report, remove_reports
 from finerts.engine.project import Project
+from finerts.engine.tally import tally
 from finerts.engine.task_run import TaskRun
-from finerts.facts.recording import FAILED, PASSED
+from finerts.facts.recording import FAILED
 from finerts.facts.records import Reason
 from finerts.facts.results import Ran, RunResult
 from finerts.facts.task import TestTask
-from finerts.report.words import selection_line
-from finerts.selection.select import NEW
+from finerts.report.words import exposure_line, selection_line
+from finerts.selection.shards import Shard
 
+MOST_ROUNDS = 4
 _BRIEF_MICROS, _FEW_CLASSES = 1_500_000, 20
 
 
@@ -29,6 +32,9 @@ class Options:
     audit: bool = False
     dry: bool = False
     """Select, and run no test."""
+    shard: Shard | None = None
+    repeats_in_place: bool = False
+    """Whether a task is run again at once, because no other round can follow."""
 
 
 class Round:
@@ -43,7 +49,9 @@ class Round:
         self.runs: dict[str, TaskRun] = {}
         self.written: set[str] = set()
         """The files that tests wrote."""
-        self.exposed = 0
+        self.exposed: dict[str, dict[str, Reason]] = {}
+        """For each task, the left-out tests that turned out to need running after all."""
+        self._repeats: Counter[str] = Counter()
         self.lost_a_jvm = False
         self._running: dict[str, TaskRun] = {}
         self._unrecorded: list[TaskRun] = []
@@ -61,11 +69,14 @@ class Round:
     def select(self, task: TestTask) -> TaskRun:
         if task.key not in self.runs:
             forced = {ran.test: ran.reasons[0] for ran in self._again if ran.task == task.key}
-            if self.options.everything:
-                forced["*"] = Reason("all", "`--all` was given")
+            forced |= self.exposed.pop(task.key, {})
+            if why := task.why_all or self.options.everything * "`--all` was given":
+                forced["*"] = Reason("all", why)
             if self.is_building:
                 self.project.roots.forget(task.project_roots)
-            self.runs[task.key] = TaskRun(self.project, task, forced)
+            self.runs[task.key] = TaskRun(
+                self.project, task, forced, None if task.is_indivisible else self.options.shard
+            )
         return self.runs[task.key]
 
     def needs_jvm(self, task: TestTask) -> bool:
@@ -73,7 +84,10 @@ class Round:
         with self.timed("select"):
             run = self.select(task)
             needed = run.quiet is None and run.selection.needs_jvm
-        return (needed or options.everything or options.audit) and not options.dry
+        return (needed or self._runs_everything(task)) and not options.dry
+
+    def _runs_everything(self, task: TestTask) -> bool:
+        return bool(self.options.everything or self.options.audit or task.why_all)
 
     def is_brief(self, task: TestTask) -> bool:
         """Whether the selected tests took little time when they last passed."""
@@ -92,10 +106,9 @@ class Round:
             return NO_JVM
         run = self._running[task.key] = self.runs[task.key]
         if run.test_classes:
-            self.note(selection_line(task.key, run.selection, bool(run.history.passes)))
+            self.note(selection_line(task, run.selection, bool(run.history.passes)))
         self._unrecorded.append(run)
-        everything = self.options.audit or self.options.everything
-        return run.plan(folder or self.project.new_folder(), everything)
+        return run.plan(folder or self.project.new_folder(), self._runs_everything(task))
 
     def tick(self) -> None:
         while self._unrecorded:
@@ -112,64 +125,48 @@ class Round:
             self.project.printer.progress(sum(map(len, outcomes)), expected, failed)
             self._last_look = time.monotonic()
 
-    def ended(self, task: TestTask, failed: bool, interrupted: bool = False) -> None:
-        run = self.runs[task.key]
+    def ended(self, task: TestTask, failed: bool, interrupted: bool = False) -> bool:
+        run, exposed = self.runs[task.key], {}
         if self._running.pop(task.key, None):
             from finerts.engine.learning import learn
 
             self.tick()
             with self.timed("record"):
-                self.exposed += len(learn(run, failed, interrupted))
+                exposed = learn(run, failed, interrupted)
         if not self.options.dry and not interrupted:
             with self.timed("record"):
                 run.record_classes()
                 run.look_ahead()
-        self._tally(run, failed)
         self.written.update(*(each.written for each in run.recordings()))
+        self.lost_a_jvm |= not all(each.ended for each in run.recordings())
         if not self.options.dry:
             del self.runs[task.key]
+        if exposed:
+            self.exposed[task.key] = {test: Reason.of_debt(debt) for test, debt in exposed.items()}
+            self._repeats[task.key] += 1
+        if (
+            exposed
+            and self.options.repeats_in_place
+            and not failed
+            and self._repeats[task.key] < MOST_ROUNDS
+        ):
+            tally(part := RunResult(), run, failed)
+            self._again += part.ran
+            self.note(exposure_line(len(exposed)))
+            return True
+        before = self.result.total
+        tally(self.result, run, failed)
+        if (
+            self.result.total > before
+            and task.writes_reports
+            and not self.options.dry
+            and not any(each.cases for each in run.recordings())
+        ):
+            leave_a_report(task.reports)
+        return False
 
     def abandon(self) -> None:
         """Keep what can be kept of the tasks that never ended."""
         self._unrecorded.clear()
         for run in list(self._running.values()):
             self.ended(run.task, failed=False, interrupted=True)
-
-    def _tally(self, run: TaskRun, failed: bool) -> None:
-        if run.quiet is not None and not run.started_ns:
-            self.result.unaffected += run.quiet
-            return
-        result, selection, task = self.result, run.selection, run.task
-        recordings = run.recordings()
-        self.lost_a_jvm |= not all(each.ended for each in recordings)
-        # Only a build that retries can succeed with a failure that it does not ignore.
-        retried = task.retries and not failed and not task.ignores_failures
-        outcomes: dict[str, str] = {}
-        for recording in recordings:
-            found = recording.outcomes | dict.fromkeys(recording.unfinished(), FAILED)
-            outcomes |= {test: s for test, s in found.items() if outcomes.get(test) != FAILED}
-            result.failures += [c for c in recording.cases if c.status == FAILED and not retried]
-        for test, status in sorted(outcomes.items()):
-            if test in selection.unaffected:
-                how = (
-                    "`--audit` was given"
-                    if self.options.audit
-                    else "its runner cannot leave it out"
-                )
-                reasons = [Reason("all", how)]
-            else:
-                reasons = selection.selected.get(test, [NEW])
-            result.ran.append(
-                Ran(task.key, test, PASSED if retried and status == FAILED else status, reasons)
-            )
-        existing = {test for each in recordings for test in each.roots}
-        existing.update(*selection.settled.values())
-        result.unaffected += len((selection.unaffected & existing) - outcomes.keys())
-        if result.audit:
-            left_out = selection.unaffected & outcomes.keys()
-            result.audit.missed += sorted(
-                t for t in left_out if outcomes[t] == FAILED and not retried
-            )
-            result.audit.would_leave_out += len(left_out)
-            scopes = (scope for each in recordings for scope in each.scopes.values())
-            result.audit.would_save += sum(s.micros for s in scopes if s.name in left_out) / 1e6

@@ -4,23 +4,25 @@ from finerts.build.direct.profile import Profile, Profiles
 from finerts.build.model import BuildModel
 from finerts.engine.direct import DirectRun
 from finerts.engine.project import Project
-from finerts.engine.round import Options, Round
+from finerts.engine.round import MOST_ROUNDS, Options, Round
 from finerts.engine.standby import Standby
 from finerts.errors import NeedsBuildError
 from finerts.facts.results import BUILD, NONE, Audit, Ran, RunResult
-from finerts.report.words import count
-
-_MOST_ROUNDS = 4
+from finerts.report.words import exposure_line
 
 
 def run(project: Project, options: Options, standby: Standby | None = None) -> Round:
     """A round may show that left-out tests read what a test newly left. Then another follows."""
     again: list[Ran] = []
+    last: Round | None = None
     seconds: dict[str, float] = {}
     mode, standby = NONE, standby or Standby()
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(MOST_ROUNDS):
         result = RunResult(mode, seconds=seconds, audit=Audit() if options.audit else None)
         this_round = Round(project, options, result, again)
+        if last:
+            this_round.exposed, result.changed = last.exposed, last.result.changed
+        last = this_round
         try:
             _run_round(this_round, standby)
         finally:
@@ -29,10 +31,7 @@ def run(project: Project, options: Options, standby: Standby | None = None) -> R
         if not this_round.exposed or result.build_errors:
             break
         again, mode = result.ran, result.mode
-        project.printer.note(
-            f"Running again with {count(this_round.exposed, 'more test')},"
-            " which read state that a test now leaves behind"
-        )
+        project.printer.note(exposure_line(sum(map(len, this_round.exposed.values()))))
     return this_round
 
 
@@ -41,6 +40,9 @@ def profiles_of(project: Project, options: Options) -> Profiles:
 
 
 def _run_round(round_: Round, standby: Standby) -> None:
+    if not round_.project.tool.has_direct_run:
+        _build(round_, 0)
+        return None
     profiles = profiles_of(round_.project, round_.options)
     sources, profile = profiles.sources(), profiles.load()
     try:
@@ -60,21 +62,24 @@ def _through_build(
     round_: Round, profiles: Profiles, profile: Profile | None, sources: dict[str, str]
 ) -> None:
     from finerts.build.direct.proof import prepare_direct_runs
-    from finerts.build.maven.session import MavenSession
 
+    profiles.forget()
+    if (model := _build(round_, len(sources))).is_complete and not round_.result.build_errors:
+        prepare_direct_runs(model, round_.project.files, round_.project.cache)
+        _carry_over_launches(profile, model)
+        profiles.save(model, sources)
+
+
+def _build(round_: Round, size: int) -> BuildModel:
     project, result = round_.project, round_.result
     result.mode, round_.is_building = BUILD, True
-    profiles.forget()
     with round_.timed("build"):
-        session = MavenSession(project.root, round_, project.new_folder())
-        built = session.run(round_.options.arguments, len(sources))
+        arguments = round_.options.arguments
+        built = project.tool.build(project.root, arguments, round_, project.new_folder(), size)
     project.roots.forget()
     if not built.succeeded and (not result.has_failures or round_.lost_a_jvm):
-        result.build_errors = built.errors or "Maven gave no reason"
-    elif built.model.is_complete:
-        prepare_direct_runs(built.model, project.files, project.cache)
-        _carry_over_launches(profile, built.model)
-        profiles.save(built.model, sources)
+        result.build_errors = built.errors or f"{project.tool.name} gave no reason"
+    return built.model
 
 
 def _carry_over_launches(profile: Profile | None, model: BuildModel) -> None:

@@ -9,17 +9,18 @@ from itertools import islice, zip_longest
 from pyroaring import BitMap
 
 from finerts.build.planning import Plan, write_plan
-from finerts.engine.outlook import Outlook
+from finerts.engine.outlook import Outlook, Unaffected
 from finerts.engine.project import Project
 from finerts.facts.classes import top_level
 from finerts.facts.recording import Recording
-from finerts.facts.records import History, Reason, Selection
+from finerts.facts.records import WHOLE_TASK, History, Reason, Selection
 from finerts.facts.task import TestTask
 from finerts.selection.members import member_table
 from finerts.selection.order import early_classes
 from finerts.selection.program import Program
 from finerts.selection.reliance import Reliance
 from finerts.selection.select import select
+from finerts.selection.shards import Shard
 from finerts.selection.sharing import union
 from finerts.selection.staleness import Earlier, stale_facts
 from finerts.store.journals import Journals
@@ -29,20 +30,23 @@ _MOST_GUESSES = 5000
 
 
 class TaskRun:
-    def __init__(self, project: Project, task: TestTask, forced: dict[str, Reason]) -> None:
+    def __init__(
+        self, project: Project, task: TestTask, forced: dict[str, Reason], shard: Shard | None
+    ) -> None:
         """`forced` has tests that must run whatever is known of them; `*` stands for all."""
-        self.project, self.task, self._forced = project, task, forced
+        self.project, self.task, self._forced, self._shard = project, task, forced, shard
         self.present = Present(
             project.root, task, project.class_path(task), project.files, project.settings
         )
         self._listings = project.classes.listings_of(task.key)
+        self.has_run_before = bool(self._listings)
         self._outlook = Outlook(project, task, self.present)
-        self.quiet: int | None = None
-        """How many tests there are, if none is affected and the history need not be read."""
-        if self._outlook.is_known and not forced and project.always_run is None:
+        self.quiet: Unaffected | None = None
+        """Set if no test is affected, and the history need not be read."""
+        if self._outlook.is_known and not forced and project.plugins.always_run is None:
             self.quiet = self._outlook.unaffected(self.changed_classes)
         self.started_ns = 0
-        self.not_searched: dict[str, tuple[str, ...]] = {}
+        self.not_searched: set[str] = set()
         self._folder = ""
         self._prepared: set[str] = set()
 
@@ -70,29 +74,35 @@ class TaskRun:
         def forced(test: str) -> Reason | None:
             return self._always(test) or self._forced.get(test) or self._forced.get("*")
 
-        return select(self.history, self.stale, self.test_classes, forced)
+        return select(
+            self.history, self.stale, self.test_classes, forced, self._shard, self._forced
+        )
 
     def _always(self, test: str) -> Reason | None:
         for pattern in self.project.settings.always_run:
             names = (test, test.partition("#")[0], top_level(test.partition("#")[0]))
             if any(fnmatchcase(name, pattern) for name in names):
                 return Reason("always", f"it matches `{pattern}` in `always-run`")
-        rule = self.project.always_run
+        rule = self.project.plugins.always_run
         return Reason("always", reason) if rule and (reason := rule(test)) else None
 
     def plan(self, folder: str, run_everything: bool) -> Plan:
-        left_out = set() if run_everything else self.selection.unaffected
-        settled = {} if run_everything else self.selection.settled
-        self._folder, self.not_searched = folder, settled
+        selection = self.selection
+        left_out = selection.elsewhere | (set() if run_everything else selection.unaffected)
+        settled = {} if run_everything else selection.settled
+        elsewhere = selection.classes_elsewhere
+        self._folder, self.not_searched = folder, {*settled, *elsewhere - {WHOLE_TASK}}
         self.started_ns = time.time_ns() - 10_000_000  # File times lag the clock a little.
-        write_plan(folder, self.task, self.present.class_path.class_names(), left_out)
+        write_plan(folder, self.task, self.present.class_path.class_names(), left_out, elsewhere)
         return Plan(
             folder=folder,
-            settled=sorted(root for root, tests in settled.items() if root and tests),
+            settled=sorted(root for root in self.not_searched if root and settled.get(root) != ()),
             test_classes=list(self._root_of),
-            to_search=[name for name, root in self._root_of.items() if root not in settled],
-            early=[] if run_everything else early_classes(self.history, self.selection),
-            leaves_out=bool(left_out),
+            to_search=[
+                name for name, root in self._root_of.items() if root not in self.not_searched
+            ],
+            early=[] if run_everything else early_classes(self.history, selection),
+            leaves_out=bool(left_out or elsewhere),
         )
 
     @cached_property
@@ -138,6 +148,8 @@ class TaskRun:
         return {name: (old, new) for name, old, new in pairs if old != new}
 
     def record_classes(self) -> None:
+        if self.has_run_before:
+            _ = self.changed_classes  # The old listings are about to go.
         roots = self.present.class_path.roots
         # A view of its own, so that reading every class does not make each one count as consulted.
         program = Program(self.project.class_path(self.task, roots))

@@ -8,6 +8,8 @@ from watchfiles import watch
 
 from finerts.build.direct.profile import is_never_input
 from finerts.build.direct.warming import warm_up
+from finerts.build.tool import BuildTool
+from finerts.engine.plugins import Plugins
 from finerts.engine.project import open_project
 from finerts.engine.round import Options
 from finerts.engine.runner import profiles_of
@@ -18,14 +20,16 @@ from finerts.report.printer import Printer
 _QUIET_MILLISECONDS = 20
 
 
-def get_ready(root: str, options: Options, standby: Standby, is_first: bool) -> None:
+def get_ready(
+    root: str, tool: BuildTool, plugins: Plugins, options: Options, standby: Standby, is_first: bool
+) -> None:
     """Have a test JVM stand by, and at first warm the compiler."""
     # Whatever is wrong, the run has said so, or the next one will.
     with (
         contextlib.suppress(FinertsError),
-        open_project(root, Printer(quiet=True), keep_scratch=True) as project,
+        open_project(root, tool, plugins, Printer(quiet=True), keep_scratch=True) as project,
     ):
-        profile = None if options.via_build else profiles_of(project, options).load()
+        profile = profiles_of(project, options).load()
         if profile and not profile.model.needs_build:
             standby.start(project, profile)
             if is_first:

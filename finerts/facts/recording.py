@@ -69,6 +69,8 @@ class Recording:
     libraries: dict[str, set[str]] = field(default_factory=dict)
     """Loaded packages, and the packages that they lead to."""
     loaded: set[str] = field(default_factory=set)
+    used: set[str] = field(default_factory=set)
+    """Those of them that were loaded for more than a look at a test class's signatures."""
     written: set[str] = field(default_factory=set)
     listening: set[str] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
@@ -118,6 +120,8 @@ class Recording:
                 self.libraries.setdefault(origin, set()).add(target)
                 if origin == target:
                     self.loaded.add(origin)
+            case ["used", package]:
+                self.used.add(package)
             case ["left", test, root]:
                 self.roots[test] = root
             case ["write", writers, state, value, since, holds]:

@@ -60,6 +60,11 @@ class Reason(NamedTuple):
     """`new`, `failed`, `state`, `needed`, `always`, `all`, or a fact's kind."""
     text: str
 
+    @staticmethod
+    def of_debt(debt: Debt) -> "Reason":
+        code, _, text = debt.reason.partition(": ")
+        return Reason(code, text)
+
 
 @dataclass
 class Selection:
@@ -71,3 +76,7 @@ class Selection:
     unexplored: set[str]
     """The classes that may hold new tests."""
     needs_jvm: bool
+    elsewhere: set[str] = field(default_factory=set)
+    """Known tests that must run, and that another shard runs."""
+    classes_elsewhere: set[str] = field(default_factory=set)
+    """The classes that are left to other shards altogether."""

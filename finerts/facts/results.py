@@ -30,6 +30,13 @@ class RunResult:
     why_build: str = ""
     ran: list[Ran] = field(default_factory=list)
     unaffected: int = 0
+    elsewhere: int = 0
+    """Selected tests that other shards run."""
+    saved_micros: int = 0
+    """What the unaffected tests took when they last ran."""
+    changed: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The classes that differ from the run before, with their checksums then and now."""
+    is_coverage_partial: bool = False
     failures: list[Case] = field(default_factory=list)
     build_errors: str = ""
     """Set if the build failed for another reason than a failed test."""
@@ -42,7 +49,7 @@ class RunResult:
 
     @property
     def total(self) -> int:
-        return len(self.ran) + self.unaffected
+        return len(self.ran) + self.unaffected + self.elsewhere
 
     @property
     def has_failures(self) -> bool:
@@ -55,3 +62,40 @@ class MemberChange(NamedTuple):
     """`added`, `removed`, `edited` or `declared differently`."""
     tests: int
     """How many tests run because of it."""
+
+
+class RunFigures(NamedTuple):
+    ended_ns: int
+    mode: str
+    seconds: float
+    saved_seconds: float
+    ran: int
+    total: int
+    failed: int
+
+
+class TestRow(NamedTuple):
+    test: str
+    task: str
+    status: str
+    seconds: float
+    reasons: list[str]
+
+
+class Cost(NamedTuple):
+    """What a change to a member would run."""
+
+    member: str
+    tests: int
+    seconds: float
+
+
+@dataclass
+class Overview:
+    latest: RunFigures
+    runs: list[RunFigures]
+    build_errors: str
+    failures: list[tuple[str, str]]
+    changes: list[tuple[str, str]]
+    tests: list[TestRow]
+    costs: list[Cost]

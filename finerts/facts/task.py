@@ -1,4 +1,4 @@
-"""A test task: one execution of Surefire or Failsafe, in terms that no build tool owns."""
+"""A test task: an execution of Surefire or Failsafe, or a Gradle task, in terms that none owns."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -35,6 +35,10 @@ class TestTask:
     """The runner's settings that decide which tests there are."""
     includes: list[str] = field(default_factory=list)
     excludes: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    """Classes in `test_folders` that the runner is not shown."""
+    runner_folders: list[str] = field(default_factory=list)
+    """Where the build tool keeps the code that it adds to the test JVM."""
     working_folder: str = ""
     parameters: str = ""
     """The JUnit Platform's configuration, as the text of a properties file."""
@@ -43,6 +47,10 @@ class TestTask:
     may_stop_early: bool = False
     """Whether a failure can keep later tests from running."""
     writes_reports: bool = True
+    why_all: str = ""
+    """Why every test must run, if so."""
+    is_indivisible: bool = False
+    """Whether they must also all run in this build, and not be shared among shards."""
     needs_build: str = ""
     """Why only the build tool can launch it, if so."""
     framework: str = ""

@@ -9,15 +9,17 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from finerts.build.maven.command import plain_command
 from finerts.build.process import Child, Command
 from finerts.build.reports import read_cases
+from finerts.build.tool import BuildTool
 from finerts.facts.hashing import checksum, checksum_of_bytes
 from finerts.facts.replay import FINERTS, FULL, Measurement, Step
 from finerts.facts.results import DIRECT, NONE
 from finerts.history.repository import Commit, Repository
 from finerts.report.printer import Printer
 from finerts.workspace.cache import FORMAT
+
+_LOOKED_AT_BYTES = 8 << 20
 
 
 class Replay:
@@ -26,6 +28,7 @@ class Replay:
     def __init__(
         self,
         repository: Repository,
+        tool: BuildTool,
         commits: list[Commit],
         others: list[str],
         arguments: list[str],
@@ -33,8 +36,11 @@ class Replay:
     ) -> None:
         """`others` are shell commands, or `FULL` for the project's own build."""
         self._repository, self._commits, self._arguments = repository, commits, arguments
+        self._tool = tool
         self._names = [FINERTS, *others]
-        self.folder = Path(cache_folder, f"replay-{checksum(FORMAT, commits, others, arguments)}")
+        self.folder = Path(
+            cache_folder, f"replay-{checksum(FORMAT, tool.name, commits, others, arguments)}"
+        )
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def steps(self, printer: Printer) -> Iterator[Step]:
@@ -66,22 +72,34 @@ class Replay:
             report.unlink()
         start = time.perf_counter()
         child = Child(self._command(name, root), answers=False)
-        exited = child.follow(lambda: "", printer.echo, lambda: None)
+        start_of_output = bytearray()
+
+        def echo(output: bytes) -> None:
+            printer.echo(output)
+            if len(start_of_output) < _LOOKED_AT_BYTES:
+                start_of_output.extend(output)
+
+        exited = child.follow(lambda: "", echo, lambda: None)
         seconds = time.perf_counter() - start
         cases = [case for report in _built_reports(root) for case in read_cases(str(report))]
         failed = sorted({test for test, has_failed in cases if has_failed})
         measurement = Measurement(round(seconds, 3), exited.status, len(cases), failed)
-        said = re.search(r'^  "mode": "(\w+)",\s+"why_build": (.*),$', exited.output, re.MULTILINE)
+        said = re.search(
+            r'^  "mode": "(\w+)",\s+"why_build": (.*),$',
+            start_of_output.decode(errors="replace"),
+            re.MULTILINE,
+        )
         if said and name == FINERTS:
             measurement.mode, measurement.why_build = said[1], json.loads(said[2])
         return measurement, sorted({test for test, _ in cases})
 
     def _command(self, name: str, root: str) -> Command:
         if name == FINERTS:
-            words = [sys.executable, "-P", "-m", "finerts", "run", "--direct", "--json", "--"]
+            words = [sys.executable, "-P", "-m", "finerts", "run", "--direct", "--json"]
+            words += ["--build-tool", self._tool.name, "--"]
             return Command([*words, *self._arguments], root, os.environ)
         if name == FULL:
-            return plain_command(root, self._arguments)
+            return self._tool.plain_command(root, self._arguments)
         return Command(
             [*(["cmd", "/c"] if os.name == "nt" else ["sh", "-c"]), name], root, os.environ
         )
@@ -107,4 +125,7 @@ def differing_classes(one: str, other: str) -> list[str]:
 
 def _built_reports(root: str) -> list[Path]:
     """Not those that the project keeps as test data."""
-    return list(Path(root).glob("**/*-reports/TEST-*.xml"))
+    return [
+        *Path(root).glob("**/*-reports/TEST-*.xml"),
+        *Path(root).glob("**/test-results/*/TEST-*.xml"),
+    ]

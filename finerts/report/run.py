@@ -11,7 +11,7 @@ from finerts.report.words import count, reasons_json
 _RUNNER_FRAME = re.compile(
     r"^\s+at (?:[\w.]+(?:@[\w.]+)?/+)?(?:org\.junit\.|junit\.framework\."
     r"|org\.testng\.|io\.finerts\."
-    r"|org\.apache\.maven\.surefire\.|(?:jdk\.internal|sun|java\.lang)\.reflect\."
+    r"|(?:worker\.)?org\.gradle\.|org\.apache\.maven\.surefire\.|(?:jdk\.internal|sun|java\.lang)\.reflect\."
     r"|java\.util\.ArrayList\.forEach).*\n?",
     re.MULTILINE,
 )
@@ -34,6 +34,12 @@ def print_run(printer: Printer, result: RunResult) -> None:
     if result.checkers_not_run:
         names = ", ".join(sorted(result.checkers_not_run))
         printer.note(f"Checks that only `--via-build` runs: {names}")
+    print_summary(printer, result)
+
+
+def print_summary(printer: Printer, result: RunResult) -> None:
+    if result.is_coverage_partial:
+        printer.note("Coverage data is partial: it lacks the tests that were left out")
     printer.say(_summary(result), "red" if result.has_failures or result.build_errors else "green")
 
 
@@ -41,10 +47,10 @@ def _summary(result: RunResult) -> str:
     seconds = f"{result.seconds['total']:.2f}s"
     if not result.total:
         return f"No tests were run by the build ({seconds})"
-    if not result.ran:
+    if not result.ran and not result.elsewhere:
         return f"No tests affected since the last run: {result.unaffected:,} unaffected ({seconds})"
     counts = {status: result.count(status) for status in (PASSED, FAILED, SKIPPED)}
-    counts["unaffected"] = result.unaffected
+    counts |= {"unaffected": result.unaffected, "on other shards": result.elsewhere}
     parts = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
     return f"Ran {len(result.ran):,} of {count(result.total, 'test')} in {seconds}: {parts}"
 
@@ -69,6 +75,7 @@ def run_document(result: RunResult) -> dict[str, object]:
             "selected": len(result.ran),
             **{status: result.count(status) for status in (PASSED, FAILED, SKIPPED)},
             "unaffected": result.unaffected,
+            "other_shards": result.elsewhere,
         },
         "selected": [
             {"test": test, "task": task, "status": status, "reasons": reasons_json(reasons)}

@@ -35,7 +35,7 @@ class Libraries:
         }
         for jar in frameworks:
             self._leads_to[jar].clear()
-        self._unnamed = frameworks | self._packages.keys() - self._reach(self.jars_of(named))
+        self._unnamed = frameworks | self.jars_of(recording.used) - self._reach(self.jars_of(named))
 
     def jars_of(self, packages: Iterable[str]) -> set[str]:
         return {jar for package in packages for jar in self._jars_with(package)}

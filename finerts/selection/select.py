@@ -1,12 +1,13 @@
 """The promise: a test is left out only if it has passed before and nothing it used has changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from pyroaring import BitMap
 
 from finerts.facts.names import describe, everything_in, split_fact
 from finerts.facts.records import WHOLE_TASK, History, Reason, Selection
+from finerts.selection.shards import Shard
 
 NEW = Reason("new", "it has not passed before")
 
@@ -16,16 +17,20 @@ def select(
     stale: BitMap,
     test_classes: Iterable[str],
     forced: Callable[[str], Reason | None],
+    shard: Shard | None = None,
+    here: Container[str] = (),
 ) -> Selection:
-    """`test_classes` are the top-level classes in which the build may look for tests."""
+    """`test_classes` are the top-level classes in which the build may look for tests.
+
+    The tests in `here` are not left to another shard.
+    """
     selected: dict[str, list[Reason]] = {}
     roots = {test: passes[0].root for test, passes in history.passes.items()}
     roots |= {test: debt.root for test, debt in history.debts.items()}
     explain = _Explainer(history, stale)
     for test in roots:
         if debt := history.debts.get(test):
-            code, _, text = debt.reason.partition(": ")
-            selected[test] = [Reason(code, text)]
+            selected[test] = [Reason.of_debt(debt)]
         elif all(each.footprint.intersect(stale) for each in history.passes[test]):
             selected[test] = explain(test)
         elif reason := forced(test):
@@ -46,17 +51,24 @@ def select(
         if root not in inventories or (root in listed and test not in listed[root]):
             del roots[test]
             selected.pop(test, None)
+    foreign = {root for root in inventories if not shard.owns(root)} if shard else set()
+    elsewhere = {test for test in selected if roots[test] in foreign and test not in here}
+    selected = {test: reasons for test, reasons in selected.items() if test not in elsewhere}
     _add_needed(history, selected, roots)
+    foreign -= {roots[test] for test in selected}
 
     unexplored = {root for root, tests in inventories.items() if tests is None}
+    unexplored -= foreign - {WHOLE_TASK}
     busy = unexplored | {roots[test] for test in selected}
     settled = {root: tests or () for root, tests in inventories.items() if root not in busy}
     return Selection(
         selected=selected,
-        unaffected=roots.keys() - selected.keys(),
+        unaffected=roots.keys() - selected.keys() - elsewhere,
         settled={} if WHOLE_TASK in busy else settled,
         unexplored=unexplored,
         needs_jvm=bool(busy),
+        elsewhere=elsewhere - selected.keys(),
+        classes_elsewhere=foreign,
     )
 
 

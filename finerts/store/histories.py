@@ -29,6 +29,14 @@ class Histories:
         query = "SELECT task FROM records UNION SELECT task FROM debts"
         return self._db.guarded(lambda: [row[0] for row in self._db.sql.execute(query)], [])
 
+    def has_any(self) -> bool:
+        query = "SELECT 1 FROM records LIMIT 1"
+        return self._db.guarded(lambda: bool(self._db.sql.execute(query).fetchone()), False)
+
+    def count_debts(self) -> int:
+        query = "SELECT count(*) FROM (SELECT DISTINCT task, test FROM debts)"
+        return self._db.guarded(lambda: int(self._db.sql.execute(query).fetchone()[0]), 0)
+
     def version(self, task: str) -> str:
         query = "SELECT max(version) FROM tasks WHERE task = ?"
         return self._db.guarded(lambda: self._db.sql.execute(query, [task]).fetchone()[0], "") or ""
@@ -72,8 +80,7 @@ class Histories:
                 )
                 self.add_debts((new_token(), task, t, json.dumps(d)) for t, d in news.debts.items())
                 self.add(task, history, news, time.time_ns())
-            if self._db.size() > MOST_BYTES:
-                self.shrink(MOST_BYTES // 2)
+            self.keep_within_bounds()
 
         self._db.guarded(write, None)
         history.debts = {
@@ -122,6 +129,10 @@ class Histories:
         history.facts = {number: history.facts[number] for number in _used(history)}
         self._db.sql.execute("DELETE FROM facts WHERE task = ?", [task])
         self._db.sql.execute("INSERT INTO facts VALUES (?, ?)", [task, pack_facts(history.facts)])
+
+    def keep_within_bounds(self) -> None:
+        if self._db.size() > MOST_BYTES:
+            self.shrink(MOST_BYTES // 2)
 
     def shrink(self, most_bytes: int) -> None:
         """Drop what nothing uses, then the oldest records. Their tests simply run again."""

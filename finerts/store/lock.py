@@ -5,11 +5,17 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
+from finerts.errors import FinertsError
 from finerts.store.database import FOLDER
 
 
+def can_lock(root: str) -> bool:
+    """Without making or changing a file."""
+    return os.access(os.path.join(root, FOLDER, "lock"), os.W_OK)
+
+
 @contextmanager
-def locked(root: str, note: Callable[[str], None]) -> Iterator[None]:
+def locked(root: str, note: Callable[[str], None], wait: bool = True) -> Iterator[None]:
     """Make the store's folder and hold its lock.
 
     SQLite's lock works on every platform, and the system releases it when its holder is killed.
@@ -26,6 +32,8 @@ def locked(root: str, note: Callable[[str], None]) -> Iterator[None]:
     with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as lock:
         waiting = False
         while not _take(lock):
+            if not wait:
+                raise FinertsError("another finerts run is at work in this project")
             if not waiting:
                 note("Waiting for another finerts run in this project")
             waiting = True

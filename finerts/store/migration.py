@@ -8,7 +8,7 @@ from finerts.facts.hashing import checksum, checksum_of_bytes
 from finerts.facts.records import Fact, History, Inventory, Pass
 from finerts.store.classes import StoredClasses
 from finerts.store.database import DamagedError, Database
-from finerts.store.histories import Histories, new_token
+from finerts.store.histories import Histories
 
 _TABLES = ("facts", "footprints", "records", "debts", "classes")
 
@@ -39,7 +39,7 @@ def from_format_1(database: Database) -> None:
     histories = Histories(database)
     for task, news in tasks.items():
         histories.add(task, History(), news)
-    histories.add_debts((new_token(), *row) for row in old["debts"])
+    histories.add_debts((checksum(row), *row) for row in old["debts"])
 
     for task in {row[0] for row in old["classes"]}:
         listing = {name: content for its, name, content, _ in old["classes"] if its == task}

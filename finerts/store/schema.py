@@ -29,7 +29,7 @@ TABLES = [
     # The members of a class with those bytes, for `finerts diff`.
     "members (id TEXT PRIMARY KEY, content BLOB NOT NULL)",
     # The figures of recent runs, for `finerts report`.
-    "runs (started INTEGER PRIMARY KEY, content BLOB NOT NULL)",
+    "runs (ended INTEGER PRIMARY KEY, content BLOB NOT NULL)",
 ]
 
 

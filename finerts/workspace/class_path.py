@@ -32,7 +32,8 @@ class ClassPath:
 
     def test_class_names(self) -> list[str]:
         roots = (root for root in self.roots if root.path in self._task.test_folders)
-        return [name for root in roots for name in root.classes if "-" not in name]
+        hidden = set(self._task.hidden)
+        return [n for root in roots for n in root.classes if "-" not in n and n not in hidden]
 
     def _root_with(self, name: str) -> Root | None:
         for root in self.roots:

@@ -13,7 +13,18 @@ from finerts.workspace.files import Files
 from finerts.workspace.roots import Roots
 
 _PARTS = {"compiles": CompileStep, "resources": ResourceCopy, "tasks": TestTask}
-_NEVER_INPUTS = {".git", ".hg", ".svn", ".mrts", ".idea", ".gradle", ".venv", "node_modules"}
+_NEVER_INPUTS = {
+    ".git",
+    ".hg",
+    ".svn",
+    ".mrts",
+    ".idea",
+    ".gradle",
+    ".kotlin",
+    ".finerts",
+    ".venv",
+    "node_modules",
+}
 
 
 @dataclass
@@ -116,6 +127,7 @@ class Profiles:
 def is_never_input(folder: str) -> bool:
     parent, name = os.path.split(folder)
     built = name == "target" and os.path.isfile(os.path.join(parent, "pom.xml"))
+    built |= name == "build" and os.path.isdir(os.path.join(folder, "tmp"))  # Gradle's
     return built or name in _NEVER_INPUTS
 
 

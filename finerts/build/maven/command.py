@@ -1,12 +1,12 @@
-"""Finds a Maven project's root, and words the command that builds it with our extension."""
+"""Maven as a build tool: its projects' roots, and the command that builds one."""
 
 import os
 import re
-import shutil
-from itertools import pairwise
 
+from finerts.build.model import BuildResult
+from finerts.build.planning import Planner
 from finerts.build.process import Command
-from finerts.errors import BuildError, UsageError
+from finerts.build.tool import launcher, names_work
 from finerts.shipped import MAVEN_JAR
 
 EXTENSION_PROPERTY = "maven.ext.class.path"
@@ -19,16 +19,30 @@ _TAKE_A_VALUE = {
 }
 
 
-def find_root(start: str) -> str | None:
-    """The nearest folder with a pom, or the outermost one that lists it as a module."""
-    root, folder = None, start
-    while True:
-        pom = os.path.join(folder, "pom.xml")
-        if os.path.isfile(pom) and (root is None or root in _modules(pom)):
-            root = folder
-        if folder == os.path.dirname(folder):
-            return root
-        folder = os.path.dirname(folder)
+class Maven:
+    name = "Maven"
+    files: tuple[str, ...] = ("pom.xml",)
+    has_direct_run = True
+
+    def root_of(self, folder: str) -> str:
+        """The outermost folder whose pom lists it as a module, directly or through others."""
+        root = folder
+        while folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+            pom = os.path.join(folder, "pom.xml")
+            root = folder if os.path.isfile(pom) and root in _modules(pom) else root
+        return root
+
+    def plain_command(self, root: str, arguments: list[str]) -> Command:
+        return plain_command(root, arguments)
+
+    def build(
+        self, root: str, arguments: list[str], planner: Planner, scratch: str, size: int
+    ) -> BuildResult:
+        from finerts.build.maven.session import MavenSession
+
+        command = _with_extension(root, arguments, scratch, size)
+        return MavenSession(root, planner, scratch).run(command)
 
 
 def _modules(pom: str) -> list[str]:
@@ -44,16 +58,12 @@ def _modules(pom: str) -> list[str]:
 
 
 def plain_command(root: str, arguments: list[str]) -> Command:
-    _check_java()
-    has_goal = any(
-        not word.startswith("-") and previous not in _TAKE_A_VALUE
-        for previous, word in pairwise(["", *arguments])
-    )
-    goal = [] if has_goal else ["test"]
-    return Command([*_maven(root), "--batch-mode", *arguments, *goal], root, os.environ)
+    program = launcher(root, "Maven", "mvn", ("mvnw", "mvnw.cmd"))
+    goal = [] if names_work(arguments, _TAKE_A_VALUE) else ["test"]
+    return Command([*program, "--batch-mode", *arguments, *goal], root, os.environ)
 
 
-def maven_command(root: str, arguments: list[str], channel: str, files: int) -> Command:
+def _with_extension(root: str, arguments: list[str], channel: str, files: int) -> Command:
     extensions = os.pathsep.join([*_other_extensions(root, arguments), MAVEN_JAR])
     words = plain_command(root, [*arguments, f"-D{EXTENSION_PROPERTY}={extensions}"]).arguments
     environment = os.environ | {"FINERTS_CHANNEL": channel}
@@ -65,28 +75,6 @@ def maven_command(root: str, arguments: list[str], channel: str, files: int) -> 
         own = os.environ.get("MAVEN_OPTS", "")
         environment["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 -Xss16m {own}"
     return Command(words, root, environment)
-
-
-def _maven(root: str) -> list[str]:
-    wrapper = os.path.join(root, "mvnw.cmd" if os.name == "nt" else "mvnw")
-    if os.path.isfile(wrapper):
-        return [wrapper] if os.access(wrapper, os.X_OK) else ["sh", wrapper]
-    if found := shutil.which("mvn"):
-        return [found]
-    raise BuildError(
-        "cannot find Maven", "the project has no `mvnw`, and `mvn` is not on PATH", "install Maven"
-    )
-
-
-def _check_java() -> None:
-    home = os.environ.get("JAVA_HOME")
-    if not shutil.which("java", path=os.path.join(home, "bin") if home else None):
-        cause = (
-            f"JAVA_HOME is `{home}`, which has no `bin/java`"
-            if home
-            else "JAVA_HOME is not set, and `java` is not on PATH"
-        )
-        raise BuildError("cannot find a JDK", cause, "install JDK 8 or later, and set JAVA_HOME")
 
 
 def _standing_options(root: str) -> str:
@@ -105,15 +93,5 @@ def _other_extensions(root: str, arguments: list[str]) -> list[str]:
     prefix = f"{EXTENSION_PROPERTY}="
     values = re.findall(rf'{re.escape(prefix)}("[^"]*"|[^\s"]+)', _standing_options(root))
     values += [word.partition(prefix)[2] for word in arguments if prefix in word]
-    return [value.strip('"') for value in values[-1:]]
-
-
-def require_root(start: str) -> str:
-    root = find_root(start)
-    if root is None:
-        raise UsageError(
-            "cannot find a project",
-            f"there is no `pom.xml` in `{start}` or above it",
-            "run finerts in a Maven project",
-        )
-    return root
+    listed = (path for value in values[-1:] for path in value.strip('"').split(os.pathsep))
+    return [path for path in listed if os.path.basename(path) != os.path.basename(MAVEN_JAR)]

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 from finerts.build.direct.changes import sources_among
-from finerts.build.maven.surefire import Message, jdk_of
+from finerts.build.maven.surefire import Message
 from finerts.build.model import CompileStep, ResourceCopy
+from finerts.build.tool import jdk_of
 
 _UNDERSTOOD = {
     *("source", "target", "release", "testSource", "testTarget", "testRelease", "encoding", "proc"),

@@ -21,7 +21,7 @@ _ROLES = {
         spring-javaformat:validate tidy:check
     """,
     Role.SETTING: """
-        bnd:bnd-process build-helper buildnumber bundle:manifest dependency:properties
+        bnd:bnd-process build-helper buildnumber bundle:manifest dependency:properties ekstazi
         flatten:flatten git-commit-id jacoco:prepare-agent jacoco:prepare-agent-integration
         spring-boot:build-info toolchains
     """,

@@ -6,14 +6,17 @@ import os
 import re
 from urllib.parse import quote
 
+from finerts.build import switches
+from finerts.build.hosted import Host
 from finerts.build.maven import surefire
-from finerts.build.maven.command import maven_command
 from finerts.build.maven.compiler import ERROR_PRONE, compile_step, resource_copies, runs_own_code
 from finerts.build.maven.plugins import Role, inputs_of, role_of, short_name
+from finerts.build.maven.purpose import why_whole
 from finerts.build.maven.surefire import TEST_GOALS, Answer, Message
 from finerts.build.model import BuildModel, BuildResult
 from finerts.build.planning import Planner
-from finerts.build.process import Child
+from finerts.build.process import Child, Command
+from finerts.build.tool import jdk_of
 from finerts.facts.task import TestTask
 
 _ONLY_TESTING = {"test", "integration-test", "verify"}
@@ -27,21 +30,21 @@ _BOILERPLATE = re.compile(
 
 
 class MavenSession:
-    def __init__(self, root: str, planner: Planner, channel: str) -> None:
-        self._root, self._planner, self._channel = root, planner, channel
+    def __init__(self, root: str, planner: Planner, channel: str, host: Host | None = None) -> None:
+        """There is a `host` if Maven started finerts."""
+        self._root, self._planner, self._channel, self._host = root, planner, channel, host
         self.model = BuildModel()
         self._session: Message = {}
-        self._running: dict[tuple[str, ...], TestTask] = {}
+        self._running: dict[tuple[str, ...], tuple[TestTask, Message]] = {}
+        self._is_off = False
         self._seen: set[tuple[str, ...]] = set()
         self._failed: list[Message] = []
         self._summaries: dict[tuple[str, ...], str] = {}
         self._partial: set[str] = set()
         """Modules in which tests were left out."""
 
-    def run(self, arguments: list[str], files: int) -> BuildResult:
-        """`files` is how many the project has."""
-        child = Child(maven_command(self._root, arguments, self._channel, files))
-        exited = child.follow(self._answer, self._planner.echo, self._planner.tick)
+    def run(self, command: Command) -> BuildResult:
+        exited = Child(command).follow(self.answer, self._planner.echo, self._planner.tick)
         if exited.status == 0 and not self._session:
             self._planner.note(
                 "Maven did not load the extension, so nothing was left out or recorded"
@@ -49,28 +52,42 @@ class MavenSession:
         self.model.is_complete = self._is_complete(exited.status == 0)
         return BuildResult(exited.status == 0, _errors(exited.output), self.model)
 
-    def _answer(self) -> str:
+    def answer(self) -> str:
         with open(os.path.join(self._channel, "message"), encoding="utf-8") as file:
             message = json.load(file)
+        if message["kind"] == "end" and not self._host:
+            return "end"
+        answer = {} if self._is_off else self._answer(message)
+        return _encode(answer | {"notes": self._host.take_notes() if self._host else []})
+
+    def _answer(self, message: Message) -> Answer:
         match message["kind"]:
             case "session":
                 self._start(message)
             case "mojo":
-                return _encode(self._mojo(message))
-            case "compiled":
+                return self._mojo(message)
+            case "finished" if message["plugin"] == "maven-compiler-plugin":
                 self._compiled(message)
-            case "ended":
-                self._failed += [message] if message["failed"] else []
-                if task := self._running.pop(_identity(message), None):
-                    self._planner.ended(task, message["failed"] or self._failsafe_failed(message))
-            case "end":
-                return "end"
-        return ""
+            case "finished" | "ended":
+                return self._ended(message)
+            case "end" if self._host:
+                self._host.end()
+        return {}
+
+    def _ended(self, message: Message) -> Answer:
+        failed = message.get("failed", False)
+        self._failed += [message] if failed else []
+        if running := self._running.pop(_identity(message), None):
+            task, mojo = running
+            again = self._planner.ended(task, failed or self._failsafe_failed(mojo))
+            if again and message["kind"] == "finished":
+                return self._plan(task, mojo)
+        return {}
 
     def _start(self, session: Message) -> None:
         self._session = session
         model, modules = self.model, session["modules"]
-        model.jdk = surefire.jdk_of(session["javaHome"])
+        model.jdk = jdk_of(session["javaHome"])
         model.build_folders = [module["buildFolder"] for module in modules]
         settings = session["settings"] or os.path.expanduser("~/.m2/settings.xml")
         poms = {pom for module in modules for pom in module["poms"] if pom} | {settings}
@@ -89,6 +106,17 @@ class MavenSession:
         model.probes = [os.path.join(m["folder"], p) for m in modules for p in sorted(activating)]
         if session["goals"] != ["test"]:
             model.needs_build = f"the goal is `{' '.join(session['goals'])}`"
+        model.needs_build = model.needs_build or why_whole(session, self._root)
+        self._is_off = bool(
+            self._host and switches.is_on(switches.SKIP, self._switches(modules[0]))
+        )
+
+    def _switches(self, module: Message) -> dict[str, str]:
+        return {
+            **module["switches"],
+            **self._session["switches"],
+            **self._session["userProperties"],
+        }
 
     def _mojo(self, mojo: Message) -> Answer:
         self._seen.add(_identity(mojo))
@@ -97,6 +125,8 @@ class MavenSession:
             return self._tests(mojo)
         if plugin == "maven-failsafe-plugin":
             return {"failIfNoTests": False} if mojo["folder"] in self._partial else {}
+        if plugin == "ekstazi-maven-plugin":
+            return {"skipme": True}  # It would hide tests from Surefire.
         if plugin == "maven-compiler-plugin":
             return {}
         if plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
@@ -136,6 +166,10 @@ class MavenSession:
         if surefire.is_skipped(mojo):
             return {}
         task = surefire.task_of(mojo, self._session, self._root)
+        whole = why_whole(self._session, self._root)
+        module = next(each for each in self._session["modules"] if each["folder"] == mojo["folder"])
+        task.why_all = whole or switches.why_all(self._switches(module))
+        task.is_indivisible = bool(whole)
         if any(_same_work(task, other) for other in self.model.tasks):
             return {"skip": True}  # As Surefire itself does, but our agent option hides it.
         self.model.tasks.append(task)
@@ -149,8 +183,13 @@ class MavenSession:
             with contextlib.suppress(FileNotFoundError):
                 os.remove(summary)
         self._summaries[_identity(mojo)] = summary or ""
+        return self._plan(task, mojo)
+
+    def _plan(self, task: TestTask, mojo: Message) -> Answer:
         plan = self._planner.plan(task, self.model)
-        self._running[_identity(mojo)] = task
+        if plan is None:
+            return {}
+        self._running[_identity(mojo)] = task, mojo
         if plan.leaves_out:
             self._partial.add(mojo["folder"])
         if plan.folder and not surefire.is_forking(mojo["fields"]):

@@ -5,8 +5,10 @@ import re
 import shlex
 from typing import Any
 
+from finerts.build import switches
 from finerts.build.maven.command import EXTENSION_PROPERTY
 from finerts.build.planning import Plan, agent_option
+from finerts.build.tool import jdk_of, jdk_running
 from finerts.errors import BuildError
 from finerts.facts.hashing import checksum_of_bytes
 from finerts.facts.task import TestTask
@@ -75,9 +77,7 @@ def task_of(mojo: Message, session: Message, root: str) -> TestTask:
         test_folders=[os.path.normpath(fields["testClassesDirectory"])],
         class_path=class_path,
         project_roots=[p for p in class_path if p.startswith(built) or not os.path.isfile(p)],
-        jdk=jdk_of(
-            os.path.dirname(os.path.dirname(_located(java))) if java else session["javaHome"]
-        ),
+        jdk=jdk_running(java) if java else jdk_of(session["javaHome"]),
         repository=session["repository"],
         reports=fields["reportsDirectory"],
         jvm_options=_split(_arg_line(mojo)),
@@ -98,17 +98,6 @@ def task_of(mojo: Message, session: Message, root: str) -> TestTask:
     )
     task.needs_build = _why_not_direct(task, fields)
     return task
-
-
-def jdk_of(java_home: str) -> str:
-    home = os.path.realpath(java_home)
-    return os.path.dirname(home) if os.path.basename(home) == "jre" else home
-
-
-def _located(java: str) -> str:
-    import shutil
-
-    return os.path.realpath(shutil.which(java) or java)
 
 
 def content_of(path: str) -> bytes:
@@ -144,7 +133,8 @@ def _properties(mojo: Message, session: Message) -> dict[str, str]:
     if fields.get("promoteUserPropertiesToSystemProperties", True):
         properties |= session["userProperties"]
     properties |= {"basedir": mojo["folder"], "localRepository": session["repository"]}
-    properties.pop(EXTENSION_PROPERTY, None)
+    for name in (EXTENSION_PROPERTY, *switches.ALL, *switches.SKIP):
+        properties.pop(name, None)
     return {name: value or "" for name, value in properties.items()}
 
 
@@ -198,8 +188,8 @@ def changes_for(plan: Plan, mojo: Message, task: TestTask) -> Answer:
     names = [name for name in plan.settled if re.fullmatch(r"[\w.]+", name)]
     # With TestNG, a class whose own tests are left out may still set up the whole suite.
     testng = any(os.path.basename(path).startswith("testng") for path in task.class_path)
-    if names and not modular and not testng:
-        any_of = "|".join(name.replace(".", r"\W") for name in names)
+    if plan.leaves_out and not modular and not testng:
+        any_of = "|".join(name.replace(".", r"\W") for name in names) or "NoSuchTest"
         theirs = [pattern for pattern in fields.get("excludes") or () if pattern]
         default = [] if theirs or fields.get("excludesFile") else [_NESTED_CLASSES]
         answer["excludes"] = [*theirs, *default, rf"%regex[({any_of})(\$.*)?\.class]"]

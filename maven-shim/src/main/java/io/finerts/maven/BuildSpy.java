@@ -14,13 +14,17 @@ public final class BuildSpy extends AbstractEventSpy {
 
   @Override
   public void onEvent(Object any) {
-    if (!Channel.isOpen() || !(any instanceof ExecutionEvent)) {
+    if (!(any instanceof ExecutionEvent)) {
       return;
     }
     ExecutionEvent event = (ExecutionEvent) any;
     switch (event.getType()) {
       case SessionStarted:
+        Channel.open();
         Channel.ask(Messages.session(event.getSession()));
+        break;
+      case SessionEnded:
+        Channel.close();
         break;
       case MojoSucceeded:
       case MojoFailed:
@@ -36,8 +40,6 @@ public final class BuildSpy extends AbstractEventSpy {
 
   @Override
   public void close() {
-    if (Channel.isOpen()) {
-      Channel.ask(Messages.of("kind", "end"));
-    }
+    Channel.close();
   }
 }

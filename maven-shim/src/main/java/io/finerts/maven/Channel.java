@@ -1,50 +1,90 @@
 package io.finerts.maven;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Talks to the Python process that started Maven. A message goes into a file, and one short line
- * on standard output names it, so that it cannot be torn by other output. The answer is one line of
- * URL-encoded pairs on standard input.
+ * Talks to Python: the process that started Maven, or after {@code finerts init} a child. A message
+ * goes into a file, and one short line names it, so that it cannot be torn by other output. The
+ * answer is one line of URL-encoded pairs.
  */
 final class Channel {
-  private static final String FOLDER = System.getenv("FINERTS_CHANNEL");
-  private static final BlockingQueue<String> ANSWERS = new LinkedBlockingQueue<>();
-  private static int sent;
+  private static final Logger LOG = LoggerFactory.getLogger("finerts");
+  private static final String GONE = "gone";
+  private static volatile Channel open;
 
-  private Channel() {}
+  private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
+  private final Path folder;
+  private final Process child;
+  private final OutputStream out;
+
+  private Channel(Path folder, Process child) {
+    this.folder = folder;
+    this.child = child;
+    this.out = child == null ? new FileOutputStream(FileDescriptor.out) : child.getOutputStream();
+    Thread reader = new Thread(this::readAnswers, "finerts");
+    reader.setDaemon(true);
+    reader.start();
+  }
+
+  static synchronized void open() {
+    try {
+      URL jar = Channel.class.getProtectionDomain().getCodeSource().getLocation();
+      Path command = Paths.get(jar.toURI()).resolveSibling("maven-command");
+      if (Files.exists(command)) {
+        Path folder = Files.createTempDirectory("finerts");
+        String words = new String(Files.readAllBytes(command), StandardCharsets.UTF_8);
+        ProcessBuilder python = new ProcessBuilder(Arrays.asList((words + '\0' + folder).split("\0")));
+        open = new Channel(folder, python.redirectError(ProcessBuilder.Redirect.INHERIT).start());
+      } else if (System.getenv("FINERTS_CHANNEL") != null) {
+        open = new Channel(Paths.get(System.getenv("FINERTS_CHANNEL")), null);
+      }
+    } catch (IOException | URISyntaxException failure) {
+      LOG.warn("finerts is not running, so all tests run: {}", failure.getMessage());
+    }
+  }
 
   static boolean isOpen() {
-    return FOLDER != null;
+    return open != null;
+  }
+
+  static synchronized void close() {
+    Channel closing = open;
+    ask(Messages.of("kind", "end"));
+    open = null;
+    if (closing != null && closing.child != null) {
+      closing.stopChild();
+    }
   }
 
   static synchronized Map<String, List<String>> ask(Map<String, Object> message) {
+    Map<String, List<String>> answer = new LinkedHashMap<>();
     try {
-      if (sent++ == 0) {
-        Thread reader = new Thread(Channel::readAnswers, "finerts");
-        reader.setDaemon(true);
-        reader.start();
-      }
-      Files.write(Paths.get(FOLDER, "message"), Json.of(message).getBytes(StandardCharsets.UTF_8));
-      new FileOutputStream(FileDescriptor.out)
-          .write("[finerts:message]\n".getBytes(StandardCharsets.US_ASCII));
-      Map<String, List<String>> answer = new LinkedHashMap<>();
-      for (String pair : ANSWERS.take().split("&")) {
+      for (String pair : open == null ? new String[0] : open.exchange(message).split("&")) {
         String[] parts = pair.split("=", 2);
         if (parts.length == 2) {
           answer
@@ -52,31 +92,69 @@ final class Channel {
               .add(URLDecoder.decode(parts[1], "UTF-8"));
         }
       }
-      return answer;
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
+    }
+    for (String note : answer.getOrDefault("Lnotes", Collections.emptyList())) {
+      LOG.info("[finerts] {}", note);
+    }
+    answer.remove("Lnotes");
+    return answer;
+  }
+
+  private String exchange(Map<String, Object> message) throws IOException {
+    String answer = GONE;
+    try {
+      Files.write(folder.resolve("message"), Json.of(message).getBytes(StandardCharsets.UTF_8));
+      out.write("[finerts:message]\n".getBytes(StandardCharsets.US_ASCII));
+      out.flush();
+      answer = answers.take();
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException(interrupted);
+    } catch (IOException failure) {
+      if (child == null) {
+        throw failure;
+      }
     }
+    if (answer.equals(GONE)) {
+      LOG.warn("finerts is not running, so all tests run");
+      open = null;
+      stopChild();
+    }
+    return answer;
   }
 
-  /** Ends the build when Python goes away, however it does, so that nothing is left running. */
-  private static void readAnswers() {
+  private void stopChild() {
     try {
-      BufferedReader in =
-          new BufferedReader(new InputStreamReader(System.in, StandardCharsets.US_ASCII));
+      out.close();
+      child.waitFor();
+    } catch (IOException gone) {
+      child.destroy();
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    new File(folder.toFile(), "message").delete();
+    folder.toFile().delete();
+  }
+
+  /** Ends the build when its parent goes away, however it does, so that nothing is left running. */
+  private void readAnswers() {
+    InputStream stream = child == null ? System.in : child.getInputStream();
+    try {
+      BufferedReader in = new BufferedReader(new InputStreamReader(stream, StandardCharsets.UTF_8));
       for (String line = in.readLine(); line != null; line = in.readLine()) {
+        answers.add(line);
         if (line.equals("end")) {
-          // The JVM would wait for a thread that is blocked in a read before it exits.
-          ANSWERS.add("");
-          return;
+          return; // The JVM would wait for a thread that is blocked in a read before it exits.
         }
-        ANSWERS.add(line);
       }
     } catch (IOException closed) {
       // The same as the end of the stream.
     }
-    System.exit(1);
+    if (child == null) {
+      System.exit(1);
+    }
+    answers.add(GONE);
   }
 }

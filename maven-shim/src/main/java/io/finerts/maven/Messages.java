@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
@@ -48,18 +49,26 @@ final class Messages {
               "folder", project.getBasedir(),
               "buildFolder", project.getBuild().getDirectory(),
               "executions", executions,
+              "switches", switches(project.getProperties()),
               "poms", poms));
     }
     return of(
         "kind", "session",
         "modules", modules,
         "goals", session.getGoals(),
+        "switches", switches(session.getSystemProperties()),
         "workingFolder", System.getProperty("user.dir"),
         "javaHome", System.getProperty("java.home"),
         "mavenHome", System.getProperty("maven.home"),
         "repository", session.getLocalRepository().getBasedir(),
         "settings", session.getRequest().getUserSettingsFile(),
         "userProperties", session.getUserProperties());
+  }
+
+  private static Map<Object, Object> switches(Properties all) {
+    Map<Object, Object> some = new LinkedHashMap<>(all);
+    some.keySet().removeIf(name -> !name.toString().matches("(finerts|ekstazi|jacoco)\\..*"));
+    return some;
   }
 
   static Map<String, Object> mojo(String kind, MavenProject project, MojoExecution execution) {

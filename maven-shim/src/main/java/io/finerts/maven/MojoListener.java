@@ -10,6 +10,7 @@ import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.execution.MojoExecutionListener;
 import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.Toolchain;
 import org.apache.maven.toolchain.ToolchainManager;
@@ -19,8 +20,6 @@ import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluatio
 @Named("finerts")
 @Singleton
 public final class MojoListener implements MojoExecutionListener {
-  private static final String COMPILER = "maven-compiler-plugin";
-
   private final ToolchainManager toolchains;
 
   @Inject
@@ -34,14 +33,7 @@ public final class MojoListener implements MojoExecutionListener {
       return;
     }
     try {
-      for (Map.Entry<String, List<String>> field : Channel.ask(describe(event)).entrySet()) {
-        // A key is a type, one letter, and then the field's name.
-        char type = field.getKey().charAt(0);
-        List<String> values = field.getValue();
-        Object value =
-            type == 'L' ? values : type == 'Z' ? Boolean.valueOf(values.get(0)) : values.get(0);
-        Mojos.set(event.getMojo(), field.getKey().substring(1), value);
-      }
+      follow(Channel.ask(describe(event)), event.getMojo());
     } catch (ReflectiveOperationException | ExpressionEvaluationException failure) {
       throw unreadable(failure);
     }
@@ -93,18 +85,41 @@ public final class MojoListener implements MojoExecutionListener {
 
   @Override
   public void afterMojoExecutionSuccess(MojoExecutionEvent event) throws MojoExecutionException {
-    if (!Channel.isOpen() || !event.getExecution().getArtifactId().equals(COMPILER)) {
+    String plugin = event.getExecution().getArtifactId();
+    if (!Channel.isOpen() || !plugin.matches("maven-(surefire|failsafe|compiler)-plugin")) {
       return;
     }
-    // Only now has the plugin worked out its module path.
     try {
-      Map<String, Object> message = describe(event);
-      message.put("kind", "compiled");
-      message.put("processorPath", Mojos.call(event.getMojo(), "resolveProcessorPathEntries"));
-      Channel.ask(message);
+      Map<String, Object> message = Messages.mojo("", event.getProject(), event.getExecution());
+      if (plugin.equals("maven-compiler-plugin")) {
+        // Only now has the plugin worked out its module path.
+        message = describe(event);
+        message.put("processorPath", Mojos.call(event.getMojo(), "resolveProcessorPathEntries"));
+      }
+      message.put("kind", "finished");
+      // Left-out tests may turn out to read what a test now leaves behind.
+      while (follow(Channel.ask(message), event.getMojo())) {
+        event.getMojo().execute();
+      }
+    } catch (MojoFailureException failure) {
+      throw new MojoExecutionException(failure.getMessage(), failure);
     } catch (ReflectiveOperationException | ExpressionEvaluationException failure) {
       throw unreadable(failure);
     }
+  }
+
+  /** Sets the fields that Python answered, and says whether there were any. */
+  private static boolean follow(Map<String, List<String>> answer, Object mojo)
+      throws IllegalAccessException {
+    for (Map.Entry<String, List<String>> field : answer.entrySet()) {
+      // A key is a type, one letter, and then the field's name.
+      char type = field.getKey().charAt(0);
+      List<String> values = field.getValue();
+      Object value =
+          type == 'L' ? values : type == 'Z' ? Boolean.valueOf(values.get(0)) : values.get(0);
+      Mojos.set(mojo, field.getKey().substring(1), value);
+    }
+    return !answer.isEmpty();
   }
 
   private static MojoExecutionException unreadable(Exception failure) {

@@ -42,7 +42,7 @@ public final class Node {
 
   /** Whether the plan leaves this test out. If so, that is journalled. */
   public static boolean leaveOut(String test, String root) {
-    boolean left = Plan.leavesOut(test);
+    boolean left = Plan.leavesOut(test, root);
     if (left) {
       Journal.write("left", test, root);
     }

@@ -2,21 +2,27 @@ package io.finerts.agent.jdk;
 
 import io.finerts.agent.record.Mark;
 import io.finerts.agent.record.Plan;
+import io.finerts.agent.record.Recorder;
 import java.lang.reflect.Proxy;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 
 /** The nearest code on the stack that is not the JDK: the one that asked for something. */
 public final class Caller {
   private static final String[] RUNNERS = {
-    "org.apache.maven.surefire.", "org.apache.maven.plugin.surefire.", "org.jacoco.agent.rt."
+    "org.apache.maven.surefire.", "org.apache.maven.plugin.surefire.", "org.jacoco.agent.rt.",
+    "worker.org.gradle."
   };
   private static final String[] FRAMEWORKS = {
-    "org.junit.", "junit.", "org.opentest4j.", "org.apiguardian.", "org.testng."
+    "org.junit.", "junit.", "org.opentest4j.", "org.apiguardian.", "org.testng.",
+    "io.finerts.agent.adapters."
   };
   private static final String[] LOADING = {"jdk.internal.loader.", "sun.misc.URLClassPath"};
   private static final ClassLoader PLATFORM = ClassLoader.getSystemClassLoader().getParent();
   /** Longer names are made up to test a limit, often by the thousand, and no file can have one. */
   static final int LONGEST_NAME = 1024;
 
+  private static final Set<ClassLoader> RUNNER_LOADERS = new CopyOnWriteArraySet<>();
   private static final Stack STACK = new Stack();
 
   /** Empty if only the JDK is on the stack. */
@@ -25,7 +31,10 @@ public final class Caller {
   /** Whether a class loader stands between the caller and the hook. */
   final boolean throughLoader;
 
-  private Caller(String name, boolean throughLoader) {
+  private final ClassLoader loader;
+
+  private Caller(String name, ClassLoader loader, boolean throughLoader) {
+    this.loader = loader;
     this.name = name;
     this.throughLoader = throughLoader;
   }
@@ -37,11 +46,11 @@ public final class Caller {
       String name = type.getName();
       boolean generated = name.startsWith("jdk.internal.reflect.") || Proxy.isProxyClass(type);
       if (loader != null && loader != PLATFORM && !generated) {
-        return new Caller(name, throughLoader);
+        return new Caller(name, loader, throughLoader);
       }
       throughLoader |= ClassLoader.class.isAssignableFrom(type) || startsWithAny(name, LOADING);
     }
-    return new Caller("", throughLoader);
+    return new Caller("", null, throughLoader);
   }
 
   /** Charges the running tests with something that this caller asked for. */
@@ -63,7 +72,14 @@ public final class Caller {
 
   /** Whether the caller belongs to the build and not to the tests. */
   boolean isRunner() {
-    return startsWithAny(name, RUNNERS);
+    return startsWithAny(name, RUNNERS) || RUNNER_LOADERS.contains(loader) && !isFramework(name);
+  }
+
+  /** Gradle runs its own code, and the libraries of that, in loaders apart from the tests'. */
+  public static void addRunnerLoader(ClassLoader loader) {
+    if (loader != ClassLoader.getSystemClassLoader() && !Recorder.isTesting()) {
+      RUNNER_LOADERS.add(loader);
+    }
   }
 
   public static boolean isFramework(String className) {

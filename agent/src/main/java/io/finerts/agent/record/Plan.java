@@ -18,6 +18,7 @@ public final class Plan {
   private static final Set<String> PROJECT_CLASSES = new HashSet<>();
   private static final Set<String> CLASS_PATH = new HashSet<>();
   private static final Set<String> LEFT_OUT = new HashSet<>();
+  private static final Set<String> ELSEWHERE = new HashSet<>();
   private static File folder;
   private static boolean forThisJvm;
 
@@ -38,6 +39,7 @@ public final class Plan {
     PROJECT_CLASSES.clear();
     PROJECT_CLASSES.addAll(values("class"));
     CLASS_PATH.addAll(values("path"));
+    ELSEWHERE.addAll(values("elsewhere"));
     // On JDK 8 java.home is the jre folder inside the JDK.
     File home = new File(System.getProperty("java.home")).getCanonicalFile();
     File expected = new File(values("jdk").get(0)).getCanonicalFile();
@@ -86,7 +88,20 @@ public final class Plan {
     return CLASS_PATH.contains(path);
   }
 
-  public static boolean leavesOut(String test) {
-    return LEFT_OUT.contains(test);
+  /** Whether the build tool added this jar to the JVM, for its own use. */
+  public static boolean isOfRunner(String path) {
+    for (String folder : values("runner-folder")) {
+      if (path.startsWith(folder) && !values("path").contains(path)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The root is the class that the build asked for. A shard leaves whole classes to the others. */
+  public static boolean leavesOut(String test, String root) {
+    int nested = root.indexOf('$', root.lastIndexOf('.') + 2);
+    String top = nested < 0 ? root : root.substring(0, nested);
+    return LEFT_OUT.contains(test) || ELSEWHERE.contains(isProjectClass(top) ? top : "");
   }
 }

@@ -4,6 +4,7 @@ import io.finerts.agent.jdk.Caller;
 import io.finerts.agent.jdk.FileHooks;
 import io.finerts.agent.record.Journal;
 import io.finerts.agent.record.Plan;
+import io.finerts.agent.record.Recorder;
 import java.io.File;
 import java.net.URISyntaxException;
 import java.net.URL;
@@ -17,11 +18,15 @@ import org.objectweb.asm.ClassReader;
 final class Libraries {
   private static final int CONSTANT_CLASS = 7;
   private static final ConcurrentMap<String, Set<String>> LEADS_TO = new ConcurrentHashMap<>();
-  private static final ConcurrentMap<String, Boolean> IS_KNOWN = new ConcurrentHashMap<>();
+  private static final ConcurrentMap<String, File> SOURCES = new ConcurrentHashMap<>();
+  private static final String[] OF_JDK_OR_AGENT = {"java.", "jdk.", "sun.", "io.finerts."};
+  private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
+  private static final File ON_CLASS_PATH = new File("");
+  private static final File OF_RUNNER = new File("");
 
   private Libraries() {}
 
-  static void loaded(String name, ProtectionDomain domain, byte[] bytes) {
+  static void loaded(ClassLoader loader, String name, ProtectionDomain domain, byte[] bytes) {
     URL location =
         domain == null || domain.getCodeSource() == null
             ? null
@@ -29,12 +34,25 @@ final class Libraries {
     if (location == null || !location.getProtocol().equals("file")) {
       return;
     }
+    File source = sourceOf(location);
+    if (source == OF_RUNNER) {
+      Caller.addRunnerLoader(loader);
+      return;
+    }
     String own = Caller.packageOf(name);
     lead(own, own);
+    if (!IN_USE.contains(own) && !isOnlyInspected(name)) {
+      IN_USE.add(own);
+      Journal.write("used", own);
+    }
     if (Caller.isFramework(name)) {
       return;
     }
-    noteUnknownSource(name, location);
+    if (source != ON_CLASS_PATH) {
+      // A class from outside the class path, through a test's own loader, is a file that it read.
+      FileHooks.readByAll(
+          source.isDirectory() ? new File(source, name.replace('.', '/') + ".class") : source);
+    }
     ClassReader reader;
     try {
       reader = new ClassReader(bytes);
@@ -56,24 +74,38 @@ final class Libraries {
     }
   }
 
-  /** A class from outside the class path, through a test's own loader, is a file that it read. */
-  private static void noteUnknownSource(String name, URL location) {
+  /** Looking for tests in a class loads the types in its signatures, and runs none of them. */
+  private static boolean isOnlyInspected(String name) {
+    if (Recorder.isTesting() || Caller.isFramework(name)) {
+      return false;
+    }
+    boolean inspecting = false;
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      String type = frame.getClassName();
+      inspecting |=
+          type.equals("java.lang.Class") && frame.getMethodName().startsWith("getDeclared")
+              || type.equals("sun.reflect.annotation.AnnotationParser");
+      if (Caller.isFramework(type) || !Caller.startsWithAny(type, OF_JDK_OR_AGENT)) {
+        return inspecting && Caller.isFramework(type);
+      }
+    }
+    return false;
+  }
+
+  private static File sourceOf(URL location) {
     String key = location.getPath();
-    if (Boolean.TRUE.equals(IS_KNOWN.get(key))) {
-      return;
+    if (!SOURCES.containsKey(key)) {
+      File source;
+      try {
+        source = new File(location.toURI());
+      } catch (URISyntaxException | IllegalArgumentException unescaped) {
+        source = new File(key);
+      }
+      String path = source.getPath();
+      SOURCES.put(
+          key, Plan.isOfRunner(path) ? OF_RUNNER : Plan.isOnClassPath(path) ? ON_CLASS_PATH : source);
     }
-    File source;
-    try {
-      source = new File(location.toURI());
-    } catch (URISyntaxException | IllegalArgumentException unescaped) {
-      source = new File(key);
-    }
-    boolean known = Plan.isOnClassPath(source.getPath());
-    IS_KNOWN.put(key, known);
-    if (!known) {
-      FileHooks.readByAll(
-          source.isDirectory() ? new File(source, name.replace('.', '/') + ".class") : source);
-    }
+    return SOURCES.get(key);
   }
 
   private static String packageOf(String internal) {

@@ -72,7 +72,7 @@ public final class Transformer implements ClassFileTransformer {
     boolean before = Hooks.mute(true);
     try {
       if (!ofProject && again == null) {
-        Libraries.loaded(name, domain, bytes);
+        Libraries.loaded(loader, name, domain, bytes);
       }
       return ofProject || sites != null ? rewrite(loader, bytes, ofProject, sites) : null;
     } catch (Throwable failure) {
