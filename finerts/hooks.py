@@ -8,8 +8,9 @@ from typing import Any
 import pluggy
 
 from finerts.build.tool import BuildTool
+from finerts.selection.static.techniques import Technique, View
 
-__all__ = ["BuildTool", "hookimpl"]
+__all__ = ["BuildTool", "Technique", "View", "hookimpl"]
 
 hookspec = pluggy.HookspecMarker("finerts")
 hookimpl = pluggy.HookimplMarker("finerts")
@@ -26,6 +27,11 @@ def finerts_always_run(test: str) -> str | None:
 @hookspec
 def finerts_report(run: dict[str, Any]) -> None:
     """Called after each run, with the document that `finerts run --json` prints."""
+
+
+@hookspec
+def finerts_technique() -> Technique | None:
+    """Called when `--technique` is given. Return a technique that it can name."""
 
 
 @hookspec

@@ -8,13 +8,19 @@ from finerts.errors import UsageError
 
 FILE = "finerts.toml"
 MOST_BYTES = 1 << 20
+_KINDS: dict[type, tuple[type, str]] = {
+    str: (str, "a string"),
+    bool: (bool, "true or false"),
+    tuple: (list, "a list of strings"),
+}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """But for the build tool, each setting is a list of patterns, in which `*` matches any text."""
+    """A list holds patterns, in which `*` matches any text."""
 
     build_tool: str = ""
+    member_graph: bool = True
     always_run: tuple[str, ...] = ()
     run_all_on: tuple[str, ...] = ()
     stable_programs: tuple[str, ...] = ()
@@ -43,11 +49,9 @@ def load_settings(root: str) -> Settings:
             raise UsageError(
                 f"cannot read `{FILE}`", f"`{key}` is not a setting", f"the settings are {known}"
             )
-        if key == "build-tool":
-            if not isinstance(value, str):
-                raise UsageError(f"cannot read `{FILE}`", f"`{key}` must be a string")
-        elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-            raise UsageError(f"cannot read `{FILE}`", f"`{key}` must be a list of strings")
+        kind, words = _KINDS[type(getattr(Settings, names[key]))]
+        if not isinstance(value, kind) or (kind is list and {*map(type, table[key])} - {str}):
+            raise UsageError(f"cannot read `{FILE}`", f"`{key}` must be {words}")
     values: dict[str, Any] = {
         names[key]: tuple(value) if isinstance(value, list) else value
         for key, value in table.items()

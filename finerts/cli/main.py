@@ -17,6 +17,7 @@ _MODULES = {
     "why": "ask",
     "diff": "ask",
     "impacted": "ask",
+    "export": "ask",
     "replay": "replay",
     "report": "store",
     "merge": "store",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from finerts.cli.choosing import technique_option
 from finerts.cli.common import here, output_options
 from finerts.errors import Exit, UsageError
 from finerts.facts.replay import FULL
@@ -24,12 +25,14 @@ from finerts.workspace.cache import cache_folder, remove_folders
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for replay.json and replay.html. By default, one in the user's cache.",
 )
+@technique_option
 @output_options
 def replay(
     commits: str,
     against: tuple[str, ...],
     full: bool,
     out: Path | None,
+    technique: str,
     as_json: bool,
     verbose: bool,
     quiet: bool,
@@ -39,7 +42,8 @@ def replay(
     from finerts.history.replay import Replay
     from finerts.history.repository import Repository
 
-    (root, tool, _), printer = here(), Printer(verbose, quiet)
+    (root, tool, plugins), printer = here(), Printer(verbose, quiet)
+    plugins.technique(technique)
     repository = Repository(root)
     if os.path.isfile(commits):
         try:
@@ -49,7 +53,9 @@ def replay(
     else:
         chosen = repository.commits(commits)
     others = [*dict.fromkeys(against), *([FULL] if full else [])]
-    walk = Replay(repository, tool, chosen, others, list(build_arguments), cache_folder(root))
+    walk = Replay(
+        repository, tool, technique, chosen, others, list(build_arguments), cache_folder(root)
+    )
     out = out or walk.folder
     out.mkdir(parents=True, exist_ok=True)
     steps = []

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import click
 
 from finerts.build import switches
+from finerts.cli.choosing import choosing_options, chosen
 from finerts.cli.common import build_options, here, is_ci, this_project
 from finerts.engine import runner
 from finerts.engine.last_run import keep_run
@@ -30,6 +31,7 @@ _MOST_SHARDS = 1000
 @click.option("--read-only", is_flag=True, help="Leave the store as it is.")
 @click.option("--shard", metavar="I/N", help="Run only the I-th of N parts of the selection.")
 @click.option("--plan", type=click.File("rb"), help="Balance the shards by this `select --json`.")
+@choosing_options
 @build_options
 def run(
     everything: bool,
@@ -38,6 +40,8 @@ def run(
     read_only: bool,
     shard: str | None,
     plan: BinaryIO | None,
+    technique: str,
+    since: str | None,
     via_build: bool,
     as_json: bool,
     verbose: bool,
@@ -55,7 +59,7 @@ def run(
     part = None if shard is None else _shard(shard, plan)
     options = Options(arguments, via_build, everything, audit, shard=part)
     read_only |= bool(switches.is_on(switches.SKIP, switches.given_in(arguments)))
-    runs = _Runs(options, read_only, as_json, verbose, quiet)
+    runs = _Runs(options, technique, since, read_only, as_json, verbose, quiet)
     return runs.watch() if watch else runs.once()
 
 
@@ -78,6 +82,8 @@ def _shard(text: str, plan: BinaryIO | None) -> Shard:
 @dataclass
 class _Runs:
     options: Options
+    technique: str
+    since: str | None
     read_only: bool
     as_json: bool
     verbose: bool
@@ -90,8 +96,10 @@ class _Runs:
         start = time.perf_counter()
         with this_project(self.verbose, self.quiet, self.read_only) as project:
             is_first = not project.histories.has_any()
-            last = runner.run(project, self.options, self.standby)
+            with chosen(project, self.options, self.technique, self.since) as options:
+                last = runner.run(project, options, self.standby)
             result = last.result
+            result.since = self.since
             result.seconds["total"] = time.perf_counter() - start
             self.written |= last.written
             print_run(project.printer, result)

@@ -22,7 +22,9 @@ class Unaffected(NamedTuple):
 
     @staticmethod
     def of(tests: set[str], history: History) -> "Unaffected":
-        return Unaffected(len(tests), sum(history.passes[test][0].micros for test in tests))
+        return Unaffected(
+            len(tests), sum(history.passes[t][0].micros for t in tests & history.passes.keys())
+        )
 
 
 class _Kept(NamedTuple):

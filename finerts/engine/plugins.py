@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_cache_dir
 
@@ -14,6 +14,9 @@ from finerts.build.maven.command import Maven
 from finerts.build.tool import BuildTool
 from finerts.errors import UsageError
 from finerts.facts.hashing import checksum
+
+if TYPE_CHECKING:
+    from finerts.selection.static.techniques import Technique
 
 
 class Plugins:
@@ -30,6 +33,17 @@ class Plugins:
         if not self._hook or not self._hook.finerts_always_run.get_hookimpls():
             return None
         return lambda test: self._hook.finerts_always_run(test=test)
+
+    def technique(self, name: str) -> "Technique":
+        from finerts.selection.static.techniques import TECHNIQUES
+
+        added = self._hook.finerts_technique() if self._hook else ()
+        known: dict[str, Technique] = {each.name: each for each in (*added, *TECHNIQUES)}
+        if name not in known:
+            raise UsageError(
+                f"there is no technique `{name}`", hint=f"use one of {', '.join(known)}"
+            )
+        return known[name]
 
     def report(self, document: Callable[[], dict[str, object]]) -> None:
         if self._hook:

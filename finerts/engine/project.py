@@ -66,6 +66,7 @@ def open_project(
         closing(open_database(root, printer.warn, read_only)) as database,
     ):
         files, scratch = Files(cache), os.path.join(cache.folder, "scratch")
+        classes = StoredClasses(database)
         try:
             yield Project(
                 root=root,
@@ -74,11 +75,11 @@ def open_project(
                 settings=settings,
                 database=database,
                 histories=Histories(database),
-                classes=StoredClasses(database),
+                classes=classes,
                 cache=cache,
                 files=files,
                 roots=Roots(files, cache),
-                summaries=Summaries(cache),
+                summaries=Summaries(cache, classes),
                 printer=printer,
                 scratch=scratch,
             )

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from finerts.build.model import BuildModel
 from finerts.build.planning import NO_JVM, Plan
@@ -20,6 +21,10 @@ from finerts.facts.task import TestTask
 from finerts.report.words import exposure_line, selection_line
 from finerts.selection.shards import Shard
 
+if TYPE_CHECKING:
+    from finerts.engine.views import Revision
+    from finerts.selection.static.techniques import Technique
+
 MOST_ROUNDS = 4
 _BRIEF_MICROS, _FEW_CLASSES = 1_500_000, 20
 
@@ -33,6 +38,8 @@ class Options:
     dry: bool = False
     """Select, and run no test."""
     shard: Shard | None = None
+    technique: "Technique | None" = None
+    since: "Revision | None" = None
     repeats_in_place: bool = False
     """Whether a task is run again at once, because no other round can follow."""
 
@@ -74,8 +81,10 @@ class Round:
                 forced["*"] = Reason("all", why)
             if self.is_building:
                 self.project.roots.forget(task.project_roots)
+            options = self.options
+            shard = None if task.is_indivisible else options.shard
             self.runs[task.key] = TaskRun(
-                self.project, task, forced, None if task.is_indivisible else self.options.shard
+                self.project, task, forced, shard, options.technique, options.since
             )
         return self.runs[task.key]
 
@@ -106,7 +115,9 @@ class Round:
             return NO_JVM
         run = self._running[task.key] = self.runs[task.key]
         if run.test_classes:
-            self.note(selection_line(task, run.selection, bool(run.history.passes)))
+            self.note(
+                selection_line(task, run.selection, bool(run.history.passes or self.options.since))
+            )
         self._unrecorded.append(run)
         return run.plan(folder or self.project.new_folder(), self._runs_everything(task))
 

@@ -2,9 +2,11 @@
 
 import os
 import time
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice, zip_longest
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -26,15 +28,26 @@ from finerts.selection.staleness import Earlier, stale_facts
 from finerts.store.journals import Journals
 from finerts.workspace.present import Present
 
+if TYPE_CHECKING:
+    from finerts.engine.views import Revision
+    from finerts.selection.static.techniques import Technique, View
+
 _MOST_GUESSES = 5000
 
 
 class TaskRun:
     def __init__(
-        self, project: Project, task: TestTask, forced: dict[str, Reason], shard: Shard | None
+        self,
+        project: Project,
+        task: TestTask,
+        forced: dict[str, Reason],
+        shard: Shard | None,
+        technique: "Technique | None" = None,
+        since: "Revision | None" = None,
     ) -> None:
         """`forced` has tests that must run whatever is known of them; `*` stands for all."""
         self.project, self.task, self._forced, self._shard = project, task, forced, shard
+        self._technique, self._since = technique, since
         self.present = Present(
             project.root, task, project.class_path(task), project.files, project.settings
         )
@@ -43,7 +56,11 @@ class TaskRun:
         self._outlook = Outlook(project, task, self.present)
         self.quiet: Unaffected | None = None
         """Set if no test is affected, and the history need not be read."""
-        if self._outlook.is_known and not forced and project.plugins.always_run is None:
+        if (
+            self._outlook.is_known
+            and not (forced or technique)
+            and project.plugins.always_run is None
+        ):
             self.quiet = self._outlook.unaffected(self.changed_classes)
         self.started_ns = 0
         self.not_searched: set[str] = set()
@@ -71,12 +88,45 @@ class TaskRun:
 
     @cached_property
     def selection(self) -> Selection:
-        def forced(test: str) -> Reason | None:
-            return self._always(test) or self._forced.get(test) or self._forced.get("*")
+        if self._technique and self._since:
+            return self._static_selection(self._technique, self._since)
+        selection = self._select(self._reason_to_force)
+        if not self._technique or self._technique.name == "finerts":
+            return selection
+        from finerts.engine.views import widened_to_classes
 
+        classes, passes = (
+            widened_to_classes(self._technique, self.view, selection),
+            self.history.passes,
+        )
+        self.project.summaries.persist(self.present.class_path.consulted.values())
+        return self._select(lambda t: self._reason_to_force(t) or classes.get(passes[t][0].root))
+
+    def _select(self, forced: Callable[[str], Reason | None]) -> Selection:
         return select(
             self.history, self.stale, self.test_classes, forced, self._shard, self._forced
         )
+
+    @cached_property
+    def view(self) -> "View":
+        from finerts.engine.views import since_last_run
+
+        changed = self.changed_classes if self.has_run_before else {}
+        return since_last_run(self.project, self.present, self.history, self.test_classes, changed)
+
+    def _static_selection(self, technique: "Technique", since: "Revision") -> Selection:
+        from finerts.engine.views import against
+        from finerts.selection.static.since import Static
+
+        debts = {test: Reason.of_debt(debt) for test, debt in self.history.debts.items()}
+        debts |= {debt.root: debts[test] for test, debt in self.history.debts.items()}
+        view, around = against(since, self.project, self.task.key, self.present, self.test_classes)
+        static = Static(view, around, technique)
+        self.project.summaries.persist(self.present.class_path.consulted.values())
+        return static.selection(lambda t: debts.get(t) or self._reason_to_force(t), self._shard)
+
+    def _reason_to_force(self, test: str) -> Reason | None:
+        return self._always(test) or self._forced.get(test) or self._forced.get("*")
 
     def _always(self, test: str) -> Reason | None:
         for pattern in self.project.settings.always_run:

@@ -37,6 +37,8 @@ class RunResult:
     changed: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The classes that differ from the run before, with their checksums then and now."""
     is_coverage_partial: bool = False
+    since: str | None = None
+    """The revision that a static choice compared with."""
     failures: list[Case] = field(default_factory=list)
     build_errors: str = ""
     """Set if the build failed for another reason than a failed test."""

@@ -29,6 +29,7 @@ class Replay:
         self,
         repository: Repository,
         tool: BuildTool,
+        technique: str,
         commits: list[Commit],
         others: list[str],
         arguments: list[str],
@@ -36,10 +37,11 @@ class Replay:
     ) -> None:
         """`others` are shell commands, or `FULL` for the project's own build."""
         self._repository, self._commits, self._arguments = repository, commits, arguments
-        self._tool = tool
+        self._tool, self._technique = tool, technique
         self._names = [FINERTS, *others]
         self.folder = Path(
-            cache_folder, f"replay-{checksum(FORMAT, tool.name, commits, others, arguments)}"
+            cache_folder,
+            f"replay-{checksum(FORMAT, tool.name, technique, commits, others, arguments)}",
         )
         self.folder.mkdir(parents=True, exist_ok=True)
 
@@ -96,7 +98,7 @@ class Replay:
     def _command(self, name: str, root: str) -> Command:
         if name == FINERTS:
             words = [sys.executable, "-P", "-m", "finerts", "run", "--direct", "--json"]
-            words += ["--build-tool", self._tool.name, "--"]
+            words += ["--build-tool", self._tool.name, "--technique", self._technique, "--"]
             return Command([*words, *self._arguments], root, os.environ)
         if name == FULL:
             return self._tool.plain_command(root, self._arguments)

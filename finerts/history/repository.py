@@ -20,7 +20,9 @@ class Repository:
         try:
             self._repo = git.Repo(root, search_parent_directories=True)
         except git.InvalidGitRepositoryError as error:
-            raise UsageError("cannot replay", f"`{root}` is not in a git repository") from error
+            raise UsageError(
+                "cannot read the history", f"`{root}` is not in a git repository"
+            ) from error
         self._within = os.path.relpath(root, self._repo.working_dir)
 
     def commits(self, revisions: str) -> list[Commit]:
@@ -28,7 +30,7 @@ class Repository:
         start, dots, end = revisions.partition("..")
         if not dots or not start or end.startswith("."):
             raise UsageError(f"`{revisions}` is not a range", hint="write it like `HEAD~20..HEAD`")
-        first, last = self._commit(start), self._commit(end or "HEAD")
+        first, last = self.commit(start), self.commit(end or "HEAD")
         later = self._repo.iter_commits(
             f"{first.sha}..{last.sha}", first_parent=True, max_count=MOST_COMMITS + 1
         )
@@ -38,7 +40,7 @@ class Repository:
         """The first word of each line. `#` starts a comment."""
         lines = (line.partition("#")[0].split() for line in text.splitlines())
         names = [words[0] for words in lines if words]
-        return self._few([self._commit(name) for name in names[: MOST_COMMITS + 1]])
+        return self._few([self.commit(name) for name in names[: MOST_COMMITS + 1]])
 
     @staticmethod
     def _few(commits: list[Commit]) -> list[Commit]:
@@ -46,7 +48,7 @@ class Repository:
             raise UsageError("cannot replay", f"it takes from 2 to {MOST_COMMITS:,} commits")
         return commits
 
-    def _commit(self, name: str) -> Commit:
+    def commit(self, name: str) -> Commit:
         try:
             commit = self._repo.commit(name)
             return Commit(commit.hexsha, str(commit.summary))
@@ -66,6 +68,15 @@ class Repository:
             raise UsageError(
                 f"cannot check out `{commit.sha[:10]}`", error.stderr.strip()
             ) from error
+
+    def not_ignored(self, names: list[str]) -> list[str]:
+        """Of these paths within the project, those that git does not ignore."""
+        listed = git.Git(self.root_in(str(self._repo.working_dir))).ls_files(
+            "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+        )
+        ignored = set(listed.split("\0")) - {""}
+        folders = tuple(name for name in ignored if name.endswith("/"))
+        return [name for name in names if name not in ignored and not name.startswith(folders)]
 
     def root_in(self, copy: str) -> str:
         return os.path.normpath(os.path.join(copy, self._within))

@@ -6,7 +6,7 @@ from finerts.errors import BuildError
 from finerts.facts.recording import FAILED, PASSED, SKIPPED
 from finerts.facts.results import Audit, RunResult
 from finerts.report.printer import Printer
-from finerts.report.words import count, reasons_json
+from finerts.report.words import count, reasons_json, static_line
 
 _RUNNER_FRAME = re.compile(
     r"^\s+at (?:[\w.]+(?:@[\w.]+)?/+)?(?:org\.junit\.|junit\.framework\."
@@ -38,6 +38,8 @@ def print_run(printer: Printer, result: RunResult) -> None:
 
 
 def print_summary(printer: Printer, result: RunResult) -> None:
+    if result.since:
+        printer.note(static_line(result.since))
     if result.is_coverage_partial:
         printer.note("Coverage data is partial: it lacks the tests that were left out")
     printer.say(_summary(result), "red" if result.has_failures or result.build_errors else "green")
@@ -48,7 +50,8 @@ def _summary(result: RunResult) -> str:
     if not result.total:
         return f"No tests were run by the build ({seconds})"
     if not result.ran and not result.elsewhere:
-        return f"No tests affected since the last run: {result.unaffected:,} unaffected ({seconds})"
+        since = f"`{result.since}`" if result.since else "the last run"
+        return f"No tests affected since {since}: {result.unaffected:,} unaffected ({seconds})"
     counts = {status: result.count(status) for status in (PASSED, FAILED, SKIPPED)}
     counts |= {"unaffected": result.unaffected, "on other shards": result.elsewhere}
     parts = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
@@ -70,6 +73,7 @@ def run_document(result: RunResult) -> dict[str, object]:
     document: dict[str, object] = {
         "mode": result.mode,
         "why_build": result.why_build or None,
+        "since": result.since,
         "tests": {
             "total": result.total,
             "selected": len(result.ran),

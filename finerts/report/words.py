@@ -21,6 +21,10 @@ def reasons_json(reasons: list[Reason]) -> list[dict[str, str]]:
     return [reason._asdict() for reason in reasons]
 
 
+def static_line(revision: str) -> str:
+    return f"The choice was static, and takes the tests to pass at `{revision}`"
+
+
 def exposure_line(tests: int) -> str:
     more = count(tests, "more test")
     return f"Running again with {more}, which read state that a test now leaves behind"

@@ -28,7 +28,7 @@ def exposed_tests(
             [number(f"{kind}:{subject}"), number(f"{kind}:*") if kind == "property" else 0]
         )
         reason = f"state: `{leftover.test}` now leaves the {kind} `{subject}` changed"
-        for test in left_out:
+        for test in left_out & history.passes.keys():
             passes = history.passes[test]
             if kind == "default" or any(each.footprint.intersect(read) for each in passes):
                 needs = {leftover.test, *(debts[test].needs if test in debts else ())}

@@ -1,7 +1,7 @@
 """The classes that each task had at its last run, and their members."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from finerts.facts.hashing import checksum
 from finerts.store.database import Database
@@ -39,6 +39,20 @@ class StoredClasses:
         found = self._one(query, checksum(name, content), unpack)
         return found if isinstance(found, dict) else {}
 
+    def summary(self, key: str) -> object:
+        query = "SELECT content FROM summaries WHERE id = ?"
+        return self._one(query, key, lambda data: _with_tuples(unpack(data)))
+
+    def keep_summaries(self, summaries: Mapping[str, Callable[[], object]]) -> None:
+        def write() -> None:
+            with self._db.transaction() as sql:
+                known = {row[0] for row in sql.execute("SELECT id FROM summaries")}
+                rows = ((key, pack(summaries[key]())) for key in summaries.keys() - known)
+                sql.executemany("INSERT INTO summaries VALUES (?, ?)", rows)
+
+        if not self._db.read_only:
+            self._db.guarded(write, None)
+
     def record(
         self, task: str, listings: list[tuple[str, Listing]], members_of: Callable[[str], Members]
     ) -> None:
@@ -69,3 +83,9 @@ class StoredClasses:
         sql.execute(
             "DELETE FROM listings WHERE id NOT IN (SELECT value FROM tasks, json_each(listings))"
         )
+
+
+def _with_tuples(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _with_tuples(item) for key, item in value.items()}
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value

@@ -141,7 +141,7 @@ class Histories:
             with self._db.transaction():
                 for (task,) in sql.execute("SELECT DISTINCT task FROM facts").fetchall():
                     self._compact(task, self._read(task))
-                for table in ("members", "listings"):
+                for table in ("members", "listings", "summaries"):
                     sql.execute(f"DELETE FROM {table}")
                 sql.execute("UPDATE tasks SET listings = '[]', version = ?", [new_token()])
             sql.execute("VACUUM")

@@ -28,6 +28,8 @@ TABLES = [
     "listings (id TEXT PRIMARY KEY, content BLOB NOT NULL)",
     # The members of a class with those bytes, for `finerts diff`.
     "members (id TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    # What the static graphs are made of: what a class with those bytes declares and names.
+    "summaries (id TEXT PRIMARY KEY, content BLOB NOT NULL)",
     # The figures of recent runs, for `finerts report`.
     "runs (ended INTEGER PRIMARY KEY, content BLOB NOT NULL)",
 ]

@@ -1,15 +1,24 @@
 """Summaries of class files, cached by content, so that only changed classes start a JVM."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol
 
 from finerts.bytecode import jvm
 from finerts.facts.classes import ClassSummary
-from finerts.workspace.cache import Cache
+from finerts.facts.hashing import checksum
+from finerts.workspace.cache import FORMAT, Cache
+
+
+class Shelf(Protocol):
+    """The store, which keeps summaries for a machine whose cache is empty."""
+
+    def summary(self, key: str) -> object: ...
+    def keep_summaries(self, summaries: Mapping[str, Callable[[], object]]) -> None: ...
 
 
 class Summaries:
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+    def __init__(self, cache: Cache, shelf: Shelf) -> None:
+        self._cache, self._shelf = cache, shelf
         self._loaded: dict[tuple[str, str], ClassSummary] = {}
         self.jdk = ""
         """The JDK that runs ASM if it is needed: the build's own."""
@@ -20,8 +29,14 @@ class Summaries:
         return self._loaded[name, content]
 
     def cached(self, name: str, content: str) -> ClassSummary | None:
-        plain = self._cache.get(f"class {name} {content}")
+        plain = self._cache.get(f"class {name} {content}") or self._shelf.summary(
+            _key(name, content)
+        )
         return ClassSummary.from_plain(plain) if plain else None
+
+    def persist(self, summaries: Iterable[ClassSummary | None]) -> None:
+        readable = (each for each in summaries if each and each.readable)
+        self._shelf.keep_summaries({_key(s.name, s.content): s.plain for s in readable})
 
     def _load(self, name: str, content: str, read: Callable[[], bytes]) -> ClassSummary:
         if summary := self.cached(name, content):
@@ -37,3 +52,7 @@ class Summaries:
 
         jvm.start(self.jdk)
         return summarise(name, data)
+
+
+def _key(name: str, content: str) -> str:
+    return checksum(FORMAT, name, content)

@@ -25,6 +25,10 @@ class Changes:
     """Resources, each with its place in the output."""
 
 
+def is_prose(name: str) -> bool:
+    return bool(_PROSE.fullmatch(name))
+
+
 def below(folder: str, path: str) -> str | None:
     """The path within a folder, with `/`."""
     return (
@@ -55,7 +59,7 @@ def sort_changes(model: BuildModel, root: str, changed: list[str]) -> Changes:
         if path in changes.sources:
             continue
         for generator, patterns in model.generators.items():
-            if matcher(patterns, [])(name) if patterns else not _PROSE.fullmatch(name):
+            if matcher(patterns, [])(name) if patterns else not is_prose(name):
                 raise NeedsBuildError(f"`{name}` changed, which {generator} may read")
         changes.copies += _copies_of(model, path, name)
     return changes

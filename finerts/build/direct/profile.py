@@ -22,6 +22,8 @@ _NEVER_INPUTS = {
     ".gradle",
     ".kotlin",
     ".finerts",
+    ".ekstazi",
+    ".starts",
     ".venv",
     "node_modules",
 }

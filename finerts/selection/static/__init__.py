@@ -1,0 +1,1 @@
+"""Selection from the code alone, and the published techniques."""
