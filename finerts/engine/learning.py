@@ -58,6 +58,8 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
     def explored(root: str, has_tests: bool) -> bool:
         if not (whole and observed) or root in run.not_searched or root in unseen:
             return False
+        if root in overdue and root not in run.selection.unexplored:
+            return False  # Something unknown hid a test that the class still holds.
         # With a failure, a test that was not seen may just not have had its turn.
         return (has_tests and root not in overdue) or not failed or root == WHOLE_TASK
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from html import unescape
 from pathlib import Path
 
 from finerts.build.direct.changes import sources_among
@@ -147,3 +148,12 @@ def resource_copies(mojo: Message) -> list[ResourceCopy]:
         )
         for resource in ([] if mojo["fields"].get("skip") else mojo["resources"])
     ]
+
+
+def moved_files(mojo: Message) -> list[ResourceCopy]:
+    """Each file that the copy-rename plugin names, as a copy that only the build can make."""
+    configured = mojo["configured"]
+    names = re.findall(r"File>([^<]+)</", configured.get("fileSets", ""))
+    names += filter(None, map(configured.get, ("sourceFile", "destinationFile")))
+    paths = (os.path.normpath(os.path.join(mojo["folder"], unescape(n.strip()))) for n in names)
+    return [ResourceCopy(f, f, [name], [], filtered=True) for f, name in map(os.path.split, paths)]

@@ -9,7 +9,13 @@ from urllib.parse import quote
 from finerts.build import switches
 from finerts.build.hosted import Host
 from finerts.build.maven import surefire
-from finerts.build.maven.compiler import ERROR_PRONE, compile_step, resource_copies, runs_own_code
+from finerts.build.maven.compiler import (
+    ERROR_PRONE,
+    compile_step,
+    moved_files,
+    resource_copies,
+    runs_own_code,
+)
 from finerts.build.maven.plugins import Role, inputs_of, role_of, short_name
 from finerts.build.maven.purpose import why_whole
 from finerts.build.maven.surefire import TEST_GOALS, Answer, Message
@@ -129,7 +135,9 @@ class MavenSession:
             return {"skipme": True}  # It would hide tests from Surefire.
         if plugin == "maven-compiler-plugin":
             return {}
-        if plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
+        if plugin == "copy-rename-maven-plugin":
+            model.resources += moved_files(mojo)
+        elif plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
             model.resources += resource_copies(mojo)
             self._add_inputs(mojo, "buildFilters", "filters")
         else:

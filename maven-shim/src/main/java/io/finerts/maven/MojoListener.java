@@ -46,7 +46,7 @@ public final class MojoListener implements MojoExecutionListener {
     Map<String, Object> message = Messages.mojo("mojo", project, event.getExecution());
     String plugin = event.getExecution().getArtifactId();
     if (!plugin.matches("maven-(surefire|failsafe|compiler|(remote-)?resources|antrun)-plugin")
-        && !plugin.equals("proguard-maven-plugin")) {
+        && !plugin.matches("(proguard|copy-rename)-maven-plugin")) {
       return message;
     }
     Map<String, Object> fields = Mojos.fields(mojo);
@@ -99,6 +99,7 @@ public final class MojoListener implements MojoExecutionListener {
       message.put("kind", "finished");
       // Left-out tests may turn out to read what a test now leaves behind.
       while (follow(Channel.ask(message), event.getMojo())) {
+        Mojos.set(event.getMojo(), "includedExcludedTests", null); // Surefire keeps its patterns.
         event.getMojo().execute();
       }
     } catch (MojoFailureException failure) {
