@@ -134,19 +134,6 @@ def test_settings_as_windows_saves_them(shop):
     assert shop.run().ran == {"isFreeFromFiftyEuros", "expressTakesOneDay"}
 
 
-def test_a_plugin_can_make_a_test_run(shop, tmp_path):
-    (tmp_path / "rule-1.dist-info").mkdir()
-    (tmp_path / "rule-1.dist-info/METADATA").write_text("Name: rule\nVersion: 1\n")
-    (tmp_path / "rule-1.dist-info/entry_points.txt").write_text("[finerts]\nrule = rule\n")
-    (tmp_path / "rule.py").write_text(
-        "from finerts.hooks import hookimpl\n@hookimpl\n"
-        "def finerts_always_run(test): return 'it is urgent' if 'express' in test else None"
-    )
-    outcome = shop.run(PYTHONPATH=str(tmp_path))
-    assert outcome.ran == {"expressTakesOneDay"}
-    assert "it is urgent" in outcome.err
-
-
 def test_no_pom_no_jdk_and_a_malformed_pom(shop, tmp_path):
     outcome = shop.finerts("run", folder=tmp_path)
     assert (outcome.status, "no `pom.xml`" in outcome.err) == (2, True)

@@ -1,7 +1,6 @@
 """Walking a history."""
 
 import json
-import subprocess
 
 import pytest
 from support.project import Project
@@ -19,23 +18,16 @@ FILES = {
 }
 
 
-def git(project, *words):
-    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", *words]
-    return subprocess.run(
-        command, cwd=project.root, check=True, capture_output=True, text=True
-    ).stdout
-
-
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("replay"), FILES)
-    git(project, "init")
-    git(project, "add", "-A")
-    git(project, "commit", "-m", "start")
+    project.git("init")
+    project.git("add", "-A")
+    project.git("commit", "-m", "start")
     project.edit(CALC, "return 1", "return Math.abs(1)")
-    git(project, "commit", "-am", "<b>harmless</b>")
+    project.git("commit", "-am", "<b>harmless</b>")
     project.edit("test/CalcTest.java", "class CalcTest", "\nclass CalcTest")
-    git(project, "commit", "-am", "move a line, which finerts cannot see")
+    project.git("commit", "-am", "move a line, which finerts cannot see")
     return project
 
 
@@ -57,7 +49,7 @@ def test_replay_counts_tests_flags_a_miss_and_resumes(project, tmp_path):
     assert [each["missed"] for each in commits] == [[], [], ["app.CalcTest#line"]]
     assert [each["differing"] for each in commits] == [[], [], []]
     assert "&lt;b&gt;harmless" in (tmp_path / "replay.html").read_text()
-    assert git(project, "status", "--porcelain", "--ignored") == ""
+    assert project.git("status", "--porcelain", "--ignored") == ""
 
     assert project.finerts(*words).out.splitlines()[0].split()[:3] == [
         "Command",

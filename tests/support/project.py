@@ -91,6 +91,7 @@ class Project:
     def __init__(self, folder, files, dependencies=(JUNIT5,), **settings):
         self.root = Path(folder, "my project ü")
         self.env = os.environ | {"XDG_CACHE_HOME": str(Path(folder, "a cache")), "CI": ""}
+        self.env.pop("GITHUB_STEP_SUMMARY", None)
         self._imports = [
             imported
             for start, imported in _IMPORTS.items()
@@ -154,14 +155,23 @@ class Project:
             path.unlink()
         for path, data in self._saved.items():
             if not path.exists() or path.read_bytes() != data:
+                path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
         return self
 
     def _inputs(self):
-        return [p for p in self.root.rglob("*") if p.is_file() and "target" not in p.parts]
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        return [path for path in files if {"target", ".git"}.isdisjoint(path.parts)]
 
     def maven(self, *words):
         return self.command("mvn", "-B", "-q", *words)
+
+    def git(self, *words):
+        done = self.command(
+            "git", "-c", "user.name=test", "-c", "user.email=test@example.org", *words
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     def command(self, *words, **env):
         return subprocess.run(

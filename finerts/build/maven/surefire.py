@@ -188,7 +188,7 @@ def changes_for(plan: Plan, mojo: Message, task: TestTask) -> Answer:
     names = [name for name in plan.settled if re.fullmatch(r"[\w.]+", name)]
     # With TestNG, a class whose own tests are left out may still set up the whole suite.
     testng = any(os.path.basename(path).startswith("testng") for path in task.class_path)
-    if plan.leaves_out and not modular and not testng:
+    if not modular and not testng:
         any_of = "|".join(name.replace(".", r"\W") for name in names) or "NoSuchTest"
         theirs = [pattern for pattern in fields.get("excludes") or () if pattern]
         default = [] if theirs or fields.get("excludesFile") else [_NESTED_CLASSES]

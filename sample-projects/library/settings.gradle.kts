@@ -1,0 +1,2 @@
+rootProject.name = "library"
+include("rules", "desk")
