@@ -1,6 +1,7 @@
 """Counts how many of a project's last source-only commits go direct.
 
-    python benchmarks/history.py CHECKOUT SCRATCH [--commits 50] [-- MAVEN_ARGS]
+    python benchmarks/history.py CHECKOUT SCRATCH [--commits 50] [--compare-every 1]
+        [--shard 1/1] [-- MAVEN_ARGS]
 
 A commit is source-only if it changes nothing outside `src/main` and `src/test`. finerts runs at its
 parent and then at it, and its class files are compared with those of a clean Maven build. Each
@@ -28,8 +29,8 @@ def is_source_only(commit: git.Commit) -> bool:
     return bool(names) and all(re.search("(^|/)src/(main|test)/", name) for name in names)
 
 
-def finerts(root: str, arguments: list[str]) -> Any:
-    words = ["finerts", "run", "--direct", "--json", "--", *arguments]
+def finerts(root: str, shard: str, arguments: list[str]) -> Any:
+    words = ["finerts", "run", "--direct", "--json", "--shard", shard, "--", *arguments]
     done = subprocess.run(words, cwd=root, capture_output=True, text=True, check=False)
     return json.loads(done.stdout) if done.stdout else {"mode": "error", "why_build": done.stderr}
 
@@ -42,6 +43,8 @@ def main() -> None:
     parser.add_argument("scratch", type=Path)
     parser.add_argument("arguments", nargs="*", help="for Maven, after --")
     parser.add_argument("--commits", type=int, default=50)
+    parser.add_argument("--compare-every", type=int, default=1, metavar="N")
+    parser.add_argument("--shard", default="1/1", help="to save time, the tests to run")
     options = parser.parse_intermixed_args()
     repository, results = Repository(options.checkout), options.scratch / "results.jsonl"
     ours, clean = (str(options.scratch.resolve() / name) for name in ("finerts", "clean"))
@@ -53,9 +56,12 @@ def main() -> None:
     for commit in commits[len(results.read_text().splitlines()) :]:
         for step in [commit.parents[0], commit][at == commit.parents[0] :]:
             repository.check_out(Commit(step.hexsha, ""), ours)
-            result, at = finerts(ours, options.arguments), step
+            result, at = finerts(ours, options.shard, options.arguments), step
         kept = {key: result.get(key) for key in ("mode", "why_build", "tests", "seconds")}
-        if result["mode"] in ("direct", "none"):
+        if (
+            result["mode"] in ("direct", "none")
+            and commits.index(commit) % options.compare_every == 0
+        ):
             repository.check_out(Commit(commit.hexsha, ""), clean, clean=True)
             words = plain_command(clean, [*options.arguments, "process-test-classes"]).arguments
             built = subprocess.run(words, cwd=clean, capture_output=True, check=False)

@@ -184,3 +184,8 @@ def copying(tmp_path_factory):
 def test_only_what_another_step_reads_goes_through_maven(copying, name, mode):
     copying.edit(name, "1", "2")
     assert copying.run().mode == mode
+
+
+def test_a_copied_class_that_compiles_to_the_same_bytes_stays_direct(copying):
+    copying.edit("main/Kept.java", "} }", "} } // a comment")
+    direct(copying)

@@ -11,6 +11,7 @@ from finerts.errors import NeedsBuildError
 
 _BUILD_FILE = re.compile(r"(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|module-info\.java|\.mvn/.*)$")
 _MAYBE_NOT_COPIED = re.compile(r"(^|/)[.#%_]|~$|(^|/)(CVS|RCS|SCCS)/")
+_SOURCE = re.compile(r"(^|/)src/(main|test)/java/.*\.java$")
 _PROSE = re.compile(
     r"((?!(.*/)?src/).*\.(md|adoc)|(.*/)?(src/(site|changes)/.*|RELEASE-NOTES\.txt)"
     r"|\.(github/.*|gitignore|gitattributes|(travis|gitlab-ci|asf)\.ya?ml))"
@@ -58,21 +59,31 @@ def sort_changes(model: BuildModel, root: str, changed: list[str]) -> Changes:
             raise NeedsBuildError(model.needs_build)
         if path in changes.sources:
             continue
-        for generator, patterns in model.generators.items():
+        for generator, patterns in () if _SOURCE.search(name) else model.generators.items():
             if matcher(patterns, [])(name) if patterns else not is_prose(name):
                 raise NeedsBuildError(f"`{name}` changed, which {generator} may read")
         changes.copies += _copies_of(model, path, name)
     return changes
 
 
-def refuse_if_copied(model: BuildModel, built: str) -> None:
-    """The build may copy a file that it has built, rewrite the copy, and put that back."""
-    for copy in model.resources:
-        name, back = below(copy.folder, built), below(copy.output, built)
-        if back and built.endswith(".class") and os.path.exists(os.path.join(copy.folder, back)):
-            name = back
-        if name and matcher(copy.includes, copy.excludes)(name):
-            raise NeedsBuildError(f"the build goes on to copy `{os.path.basename(built)}`")
+def later_copies(model: BuildModel, built: str) -> list[str]:
+    """Where the build goes on to copy a file that it has built, perhaps to rewrite it."""
+    places = ((copy, below(copy.folder, built)) for copy in model.resources)
+    return [
+        os.path.normpath(os.path.join(copy.output, name))
+        for copy, name in places
+        if name and matcher(copy.includes, copy.excludes)(name)
+    ]
+
+
+def is_overwritten(model: BuildModel, built: str) -> bool:
+    places = ((copy, below(copy.output, built)) for copy in model.resources)
+    return any(
+        name
+        and os.path.exists(os.path.join(copy.folder, name))
+        and matcher(copy.includes, copy.excludes)(name)
+        for copy, name in places
+    )
 
 
 def _copies_of(model: BuildModel, path: str, shown: str) -> list[tuple[str, str]]:
@@ -95,6 +106,7 @@ def _copies_of(model: BuildModel, path: str, shown: str) -> list[tuple[str, str]
             raise NeedsBuildError(
                 f"the resource `{shown}` changed, which may not be copied as it is"
             )
-        refuse_if_copied(model, target)
+        if later_copies(model, target):
+            raise NeedsBuildError(f"the resource `{shown}` changed, which is copied twice")
         copies.append((path, target))
     return copies

@@ -9,7 +9,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from finerts.build.direct.changes import refuse_if_copied
+from finerts.build.direct.changes import is_overwritten, later_copies
 from finerts.build.direct.javac import compiler_made, generated
 from finerts.build.model import BuildModel, CompileStep
 from finerts.errors import NeedsBuildError
@@ -31,10 +31,20 @@ class Staged:
         return [path.relative_to(self.folder) for path in paths]
 
     def check(self, model: BuildModel) -> None:
-        """Raise if another step of the build has a hand in these files."""
+        """Raise if another step of the build would now make something else of these files."""
         made = set(map(str, self.made()))
         for name in {*map(_file_of, self.replaced), *(n for n in made if n.endswith(".class"))}:
-            refuse_if_copied(model, os.path.join(self.step.output, name))
+            built, ours = os.path.join(self.step.output, name), Path(self.folder, name)
+            copies = list(map(Path, later_copies(model, built)))
+            if not copies and not is_overwritten(model, built):
+                continue
+            if not (copies and all(p.exists() for p in (ours, *copies))) or any(
+                copy == Path(built) or copy.read_bytes() != ours.read_bytes() for copy in copies
+            ):
+                raise NeedsBuildError(f"the build goes on to copy or rewrite `{ours.name}`")
+            # That step would be handed the same bytes, so what it left stands.
+            ours.unlink()
+            self.replaced = [each for each in self.replaced if _file_of(each) != name]
         for name in compiler_made(self.step) - made if self.regenerated else ():
             if not name.endswith(".class"):
                 raise NeedsBuildError(f"an annotation processor no longer makes `{name}`")

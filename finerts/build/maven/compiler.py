@@ -151,9 +151,23 @@ def resource_copies(mojo: Message) -> list[ResourceCopy]:
 
 
 def moved_files(mojo: Message) -> list[ResourceCopy]:
-    """Each file that the copy-rename plugin names, as a copy that only the build can make."""
+    """What the copy-rename plugin moves or copies, as copies that only the build can make."""
     configured = mojo["configured"]
-    names = re.findall(r"File>([^<]+)</", configured.get("fileSets", ""))
-    names += filter(None, map(configured.get, ("sourceFile", "destinationFile")))
-    paths = (os.path.normpath(os.path.join(mojo["folder"], unescape(n.strip()))) for n in names)
-    return [ResourceCopy(f, f, [name], [], filtered=True) for f, name in map(os.path.split, paths)]
+    names = [
+        (
+            re.findall(rf"<{end}>([^<]+)</", configured.get("fileSets", ""))
+            or [configured.get(end, "")]
+        )
+        for end in ("sourceFile", "destinationFile")
+    ]
+    copies = []
+    for pair in zip(*names, strict=False):
+        paths = (os.path.normpath(os.path.join(mojo["folder"], unescape(n.strip()))) for n in pair)
+        (folder, name), (output, new_name) = map(os.path.split, paths)
+        places = (
+            [(folder, output, name)]
+            if name == new_name
+            else [(folder, folder, name), (output, output, new_name)]
+        )
+        copies += [ResourceCopy(f, o, [n], [], filtered=True) for f, o, n in places]
+    return copies
