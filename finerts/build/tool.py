@@ -42,7 +42,7 @@ def find_project(start: str, tools: Sequence[BuildTool], wanted: str = "") -> tu
         found = [t for t in tools if any(os.path.isfile(os.path.join(folder, f)) for f in t.files)]
         if found:
             root = found[0].root_of(folder)
-            named = "" if wanted else load_settings(root).build_tool
+            named = load_settings(root).build_tool if len(found) > 1 else ""
             return find_project(start, tools, named) if named else (root, found[0])
         if folder == os.path.dirname(folder):
             files = " or ".join(f"`{tool.files[0]}`" for tool in tools)

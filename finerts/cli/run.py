@@ -14,6 +14,7 @@ from finerts.cli.choosing import choosing_options, chosen
 from finerts.cli.common import build_options, here, is_ci, this_project
 from finerts.engine import runner
 from finerts.engine.last_run import keep_run
+from finerts.engine.project import Project
 from finerts.engine.round import Options
 from finerts.engine.standby import Standby
 from finerts.errors import Exit, FinertsError, UsageError
@@ -79,6 +80,15 @@ def _shard(text: str, plan: BinaryIO | None) -> Shard:
     return Shard(int(found[1]), int(found[2]), balanced(seconds, int(found[2])))
 
 
+def _suggest_init(project: Project) -> None:
+    from finerts.build.installation import is_installed
+
+    if not is_installed(project.root, project.tool.name):
+        project.printer.note(
+            f"hint: after `finerts init`, plain {project.tool.name} selects tests too"
+        )
+
+
 @dataclass
 class _Runs:
     options: Options
@@ -102,13 +112,10 @@ class _Runs:
             result.since = self.since
             result.seconds["total"] = time.perf_counter() - start
             self.written |= last.written
+            if is_first and result.ran and not self.read_only and not is_ci():
+                _suggest_init(project)
             print_run(project.printer, result)
             keep_run(project, result)
-        if is_first and result.ran and not self.read_only and not is_ci():
-            from finerts.build.installation import is_installed
-
-            if not is_installed(project.root, name := project.tool.name):
-                project.printer.note(f"hint: after `finerts init`, plain {name} selects tests too")
         if self.as_json:
             project.printer.document(run_document(result))
         if result.has_failures:

@@ -60,9 +60,12 @@ def verdicts(runs: Iterable[TaskRun]) -> list[Verdict]:
                     del reasons[test]
         for name in classes_to_run(run.task, sorted(selection.unexplored - {""})):
             reasons |= {t: [NEW] for t in declared_tests(program, name) if t not in reasons}
+        included = set(classes_to_run(run.task, list(run.test_classes)))
         for test, why in sorted(reasons.items()):
             passes = run.history.passes.get(test, [])
             root = passes[0].root if passes else top_level(split_test(test)[0])
+            if run.is_static and not run.task.needs_build and root not in included:
+                continue
             valid = (p.footprint for p in passes if not p.footprint.intersect(run.stale))
             found.append(
                 Verdict(

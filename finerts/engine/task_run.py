@@ -48,6 +48,7 @@ class TaskRun:
         """`forced` has tests that must run whatever is known of them; `*` stands for all."""
         self.project, self.task, self._forced, self._shard = project, task, forced, shard
         self._technique, self._since = technique, since
+        self.is_static = since is not None
         self.present = Present(
             project.root, task, project.class_path(task), project.files, project.settings
         )

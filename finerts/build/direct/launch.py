@@ -93,6 +93,7 @@ class TestJvm:
             "tag": _tags(task.filter.get("groups", "")),
             "excluded-tag": _tags(task.filter.get("excludedGroups", "")),
         }
+        self._missing = _missing_from(task)
         add_to_plan(folder, settings | {"preload": preload})
         os.makedirs(task.working_folder, exist_ok=True)
         java = os.path.join(task.jdk, "bin", "java")
@@ -106,7 +107,9 @@ class TestJvm:
         )
 
     def is_ready_for(self, task: TestTask) -> bool:
-        return task == self.task and self._child.is_running() and os.path.isdir(self.folder)
+        # A JVM drops the entries of its class path that do not exist as it starts.
+        same = task == self.task and self._missing == _missing_from(task)
+        return same and self._child.is_running() and os.path.isdir(self.folder)
 
     def run(self, plan: Plan, planner: Planner) -> Exited:
         """`plan` was written to this JVM's folder."""
@@ -122,6 +125,10 @@ class TestJvm:
 
     def discard(self) -> None:
         self._child.kill()
+
+
+def _missing_from(task: TestTask) -> list[str]:
+    return [path for path in task.project_roots if not os.path.exists(path)]
 
 
 def _tags(expressions: str) -> list[str]:

@@ -13,6 +13,7 @@ from finerts.workspace.files import Files
 from finerts.workspace.roots import Roots
 
 _PARTS = {"compiles": CompileStep, "resources": ResourceCopy, "tasks": TestTask}
+_GRADLE_TASKS = ("compileJava", "compileTestJava", "jar", "test")
 _NEVER_INPUTS = {
     ".git",
     ".hg",
@@ -129,7 +130,8 @@ class Profiles:
 def is_never_input(folder: str) -> bool:
     parent, name = os.path.split(folder)
     built = name == "target" and os.path.isfile(os.path.join(parent, "pom.xml"))
-    built |= name == "build" and os.path.isdir(os.path.join(folder, "tmp"))  # Gradle's
+    if name == "build":
+        built = any(os.path.isdir(os.path.join(folder, "tmp", task)) for task in _GRADLE_TASKS)
     return built or name in _NEVER_INPUTS
 
 

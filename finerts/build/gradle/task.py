@@ -30,7 +30,7 @@ def task_of(message: Message, root: str) -> TestTask:
             filters["suiteXmlFiles"] += checksum_of_bytes(file.read())
     launch = {name: repr(value) for name, value in options.items() if name not in filters}
     launch |= {name: str(message[name]) for name in ("framework", "forkEvery", "workingFolder")}
-    environment = message["environment"]
+    environment = message["environment"] | {"FINERTS_CHANNEL": None}
     whole = _why_whole(message["tasks"])
     return TestTask(
         key=f"{module}:gradle:{message['name']}",

@@ -102,6 +102,7 @@ public final class Plan {
   public static boolean leavesOut(String test, String root) {
     int nested = root.indexOf('$', root.lastIndexOf('.') + 2);
     String top = nested < 0 ? root : root.substring(0, nested);
-    return LEFT_OUT.contains(test) || ELSEWHERE.contains(isProjectClass(top) ? top : "");
+    String owner = isProjectClass(top) ? top : isProjectClass(root) ? root : "";
+    return LEFT_OUT.contains(test) || ELSEWHERE.contains(owner);
   }
 }
