@@ -13,7 +13,7 @@ from finerts.errors import UsageError
 from finerts.facts.names import readable, split_fact
 from finerts.facts.records import History, Pass
 from finerts.facts.results import Cost, Overview, RunFigures, RunResult, TestRow
-from finerts.report.run import run_document
+from finerts.report.run import run_document, short_trace
 from finerts.selection.members import Table, compare
 from finerts.store.runs import add_run, recent_runs
 
@@ -33,7 +33,9 @@ def keep_run(project: Project, result: RunResult) -> None:
     )
     add_run(project.database, figures)
     ran = [(test, task, status, [r.text for r in why]) for task, test, status, why in result.ran]
-    failures = [(f"{case.class_name}#{case.name}", case.trace) for case in result.failures]
+    failures = [
+        (f"{case.class_name}#{case.name}", short_trace(case.trace)) for case in result.failures
+    ]
     project.cache.put(_KEY, (tuple(figures), ran, failures, result.build_errors, result.changed))
     project.plugins.report(lambda: run_document(result))
 

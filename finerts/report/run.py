@@ -17,10 +17,14 @@ _RUNNER_FRAME = re.compile(
 )
 
 
+def short_trace(trace: str) -> str:
+    return _RUNNER_FRAME.sub("", trace).expandtabs(2)
+
+
 def print_run(printer: Printer, result: RunResult) -> None:
     for case in result.failures:
         printer.say(f"\nFAILED {case.class_name}{'#' if case.name else ''}{case.name}", "red")
-        trace = case.trace if printer.verbose else _RUNNER_FRAME.sub("", case.trace)
+        trace = case.trace if printer.verbose else short_trace(case.trace)
         printer.say("\n".join(f"  {line}" for line in trace.expandtabs(2).splitlines()))
     if result.failures:
         printer.say("")
