@@ -146,8 +146,7 @@ def test_the_sample(tmp_path):
     sample = Path(__file__).parent.parent / "sample-projects/library"
     shutil.copytree(sample, project.root, dirs_exist_ok=True)
     assert len(project.run().ran) == 3
-    for words in (["init"], ["add", "-A"], ["commit", "-m", "start"]):
-        project.git(*words)
+    project.commit()
     project.edit("rules/src/main/java/library/Loans.java", "* 20", "* 25")
     static = project.finerts("select", "--json", "--since", "HEAD")
     assert static.ran == {"chargesNothingOnTime", "chargesForEachLateDay"}, static.out

@@ -20,14 +20,11 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("replay"), FILES)
-    project.git("init")
-    project.git("add", "-A")
-    project.git("commit", "-m", "start")
+    project = Project(tmp_path_factory.mktemp("replay"), FILES).commit()
     project.edit(CALC, "return 1", "return Math.abs(1)")
-    project.git("commit", "-am", "<b>harmless</b>")
+    project.commit("<b>harmless</b>")
     project.edit("test/CalcTest.java", "class CalcTest", "\nclass CalcTest")
-    project.git("commit", "-am", "move a line, which finerts cannot see")
+    project.commit("move a line, which finerts cannot see")
     return project
 
 

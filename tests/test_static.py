@@ -35,11 +35,7 @@ CALC, SQUARE = "main/Calc.java", "main/Square.java"
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("static"), FILES)
-    project.git("init")
-    project.git("add", "-A")
-    project.git("commit", "-m", "start")
-    return project.record()
+    return Project(tmp_path_factory.mktemp("static"), FILES).commit().record()
 
 
 def selected(project, *words):

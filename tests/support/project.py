@@ -166,6 +166,11 @@ class Project:
     def maven(self, *words):
         return self.command("mvn", "-B", "-q", *words)
 
+    def commit(self, message="start"):
+        for words in (["init"], ["add", "-A"], ["commit", "-m", message]):
+            self.git(*words)
+        return self
+
     def git(self, *words):
         done = self.command(
             "git", "-c", "user.name=test", "-c", "user.email=test@example.org", *words
