@@ -26,6 +26,7 @@ class Program:
         self.steady_class = cache(self._steady_class)
         self.by_steady_name = cache(self._by_steady_name)
         self.steady_members = cache(self._steady_members)
+        self.outside_supertypes = cache(self._outside_supertypes)
         self.outside_methods = cache(self._outside_methods)
 
     def member(self, class_name: str, key: str) -> Member | None:
@@ -48,7 +49,7 @@ class Program:
     def declarers(self, name: str, key: str) -> list[ClassSummary]:
         return [summary for summary in self.lineage(name) if key in summary.members]
 
-    def outside_supertypes(self, name: str) -> list[str]:
+    def _outside_supertypes(self, name: str) -> list[str]:
         supertypes = (each for summary in self.lineage(name) for each in summary.supertypes)
         return [each for each in supertypes if not self.summary(each)]
 

@@ -90,9 +90,14 @@ class MemberGraph(Graph):
         return {above.name for each in below for above in self._program.lineage(each)}
 
     def overrides_outside(self, name: str, key: str) -> bool:
-        program = self._program
-        outside = map(program.outside_methods, program.outside_supertypes(name))
-        return is_method(key) and key[0] != "<" and any(m is None or key in m for m in outside)
+        return key in self._overriding(name, {key})
+
+    def _overriding(self, name: str, keys: Iterable[str]) -> set[str]:
+        """Those of these methods that a supertype outside the project has, or may have."""
+        found: set[str] = set()
+        for methods in map(self._program.outside_methods, self._program.outside_supertypes(name)):
+            found.update(keys if methods is None else methods.intersection(keys))
+        return {key for key in found if is_method(key) and key[0] != "<"}
 
     def _add_class(self, summary: ClassSummary) -> None:
         name, program, edges = summary.name, self._program, self._edges
@@ -106,11 +111,11 @@ class MemberGraph(Graph):
         edges[f"object {name}"] = [
             f"{each.name}#{key}"
             for each in lineage
-            for key, member in each.members.items()
-            if not member.access & (STATIC | PRIVATE) and self.overrides_outside(name, key)
+            for key in sorted(self._overriding(name, each.members))
+            if not each.members[key].access & (STATIC | PRIVATE)
         ]
         for key, member in summary.members.items():
-            references = set(program.references(name, key)) if member.references else ()
+            references = parse_references(member.references)
             nodes = [node for reference in references for node in self._nodes_of(reference)]
             if key.startswith("<init>"):
                 nodes.append(f"object {name}")
@@ -130,11 +135,11 @@ class MemberGraph(Graph):
         inherited = self._program.outside_supertypes(owner) if len(self._edges[node]) == 1 else ()
         return node, *(n for each in inherited for n in self._outside(Reference(how, each, key)))
 
-    def _targets(self, owner: str, key: str) -> set[str]:
+    def _targets(self, owner: str, key: str) -> list[str]:
         if key[0] == "<":
-            return {f"{owner}#{key}"}
+            return [f"{owner}#{key}"]
         declarers = self._program.declarers(owner, key)
         fixed = declarers and declarers[0].members[key].access & (STATIC | PRIVATE)
         for subtype in self.subtypes.get(owner, ()) if is_method(key) and not fixed else ():
             declarers += self._program.declarers(subtype, key)
-        return {f"{each.name}#{key}" for each in declarers}
+        return sorted({f"{each.name}#{key}" for each in declarers})
