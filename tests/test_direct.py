@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from support.project import JUNIT4, Project, plugin
@@ -102,6 +103,20 @@ def test_junit4_classes_that_ran_together_do_not_rely_on_each_other(tmp_path):
     assert project.run().ran == {"a", "b"}
     project.edit("test/ATest.java", "@Test", "@Test public void more() {} @Test")
     assert project.run().ran == {"more"}
+
+
+def test_the_compiler_starts_from_an_archive_once_there_is_one(tmp_path):
+    many = {f"main/Part{n}.java": f"class Part{n} {{}}" for n in range(30)}
+    project = Project(tmp_path, FILES | many).record()
+    project.edit("main/Limits.java", "= 2", "= 3")
+    project.run()
+    deadline = time.monotonic() + 60
+    while not [path for path in tmp_path.glob("*/finerts/jvm-*/*") if not path.suffix]:
+        assert time.monotonic() < deadline, "no archive was written"
+        time.sleep(0.1)
+    project.edit("main/Limits.java", "= 3", "= 0")
+    outcome = project.run()
+    assert (outcome.mode, outcome.failed) == ("direct", {"max"})
 
 
 def test_no_change_needs_no_java(project):

@@ -24,11 +24,11 @@ def _list_of(archive: str) -> str:
     return f"{archive}.{os.getpid()}.classes"
 
 
-def options(jdk: str, will_compile: bool) -> list[str]:
+def options(jdk: str, may_archive: bool) -> list[str]:
     archive = _archive_of(jdk)
     if os.path.exists(archive):
         return [f"-XX:SharedArchiveFile={archive}", "-Xlog:disable"]
-    if not will_compile or os.path.exists(f"{archive}.tried"):
+    if not may_archive or os.path.exists(f"{archive}.tried"):
         return []
     os.makedirs(os.path.dirname(archive), mode=0o700, exist_ok=True)
     return [f"-XX:DumpLoadedClassList={_list_of(archive)}"]

@@ -19,16 +19,16 @@ _lock = threading.Lock()
 _started_from: list[str] = []
 
 
-def start(jdk: str, will_compile: bool = False) -> str:
+def start(jdk: str, may_archive: bool = False) -> str:
     """Start the JVM of this JDK unless one is running, and return the JDK of the running one."""
     with _lock:
         if not _started_from:
-            _start(jdk, will_compile)
+            _start(jdk, may_archive)
             _started_from.append(jdk)
     return _started_from[0]
 
 
-def _start(jdk: str, will_compile: bool) -> None:
+def _start(jdk: str, may_archive: bool) -> None:
     import jpype
     import jpype.config
 
@@ -41,7 +41,7 @@ def _start(jdk: str, will_compile: bool) -> None:
     options = ["-Xrs", "-Xshare:auto", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn128m"]
     options += ["-XX:-UsePerfData", "-Xss16m"]
     if feature_version(jdk) >= _ARCHIVES_FROM:
-        options += archive.options(jdk, will_compile)
+        options += archive.options(jdk, may_archive)
     if feature_version(jdk) >= 22:
         options.append("--enable-native-access=ALL-UNNAMED")
     tools = glob.glob(f"{glob.escape(jdk)}/lib/tools.jar")

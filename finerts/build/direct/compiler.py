@@ -20,6 +20,9 @@ from finerts.facts.classes import top_level
 from finerts.workspace.cache import Cache
 from finerts.workspace.files import Files
 
+_WORTH_AN_ARCHIVE = 30
+"""A smaller project is likely a trial, which should not leave 20 MB in the cache."""
+
 
 class Compiler:
     def __init__(
@@ -33,7 +36,8 @@ class Compiler:
         """Output folders whose old classes must not be seen."""
 
     def compile(self, changed: set[str]) -> list[Staged]:
-        if jvm.start(self._model.jdk, will_compile=True) != self._model.jdk:
+        classes = sum(len(self._outputs.names_in(step.output)) for step in self._model.compiles[:2])
+        if jvm.start(self._model.jdk, classes >= _WORTH_AN_ARCHIVE) != self._model.jdk:
             raise NeedsBuildError("the JDK changed since finerts started")
         for step in self._model.compiles:
             self._compile(step, sources_among(step, changed))
