@@ -57,6 +57,10 @@ def main() -> None:
         for step in [commit.parents[0], commit][at == commit.parents[0] :]:
             repository.check_out(Commit(step.hexsha, ""), ours)
             result, at = finerts(ours, options.shard, options.arguments), step
+            if result.get("build_errors"):
+                # Maven can trip over what an older commit generated.
+                repository.check_out(Commit(step.hexsha, ""), ours, clean=True)
+                result = finerts(ours, options.shard, options.arguments)
         kept = {key: result.get(key) for key in ("mode", "why_build", "tests", "seconds")}
         if (
             result["mode"] in ("direct", "none")
