@@ -8,6 +8,7 @@ import re
 
 LAUNCH = "launch:"
 FILTER = "filter:"
+USED = "used:"
 STEADY = "steady"
 """The stored value of a fact that only notes something, such as a process that was started."""
 

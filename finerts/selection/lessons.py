@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from pyroaring import BitMap
 
 from finerts.facts.classes import top_level
-from finerts.facts.names import FILTER, LAUNCH, everything_in, split_test
+from finerts.facts.names import FILTER, LAUNCH, USED, everything_in, split_fact, split_test
 from finerts.facts.recording import FAILED, JVM_SCOPE, Recording
 from finerts.facts.records import WHOLE_TASK, Debt, Inventory, Pass
 from finerts.selection.declarations import runs_together, unknown_runner
@@ -99,11 +100,26 @@ class Learner:
             runner = recording.unknown.get(test) or self._unknown_runner(test)
             if runner:
                 self._facts[test] |= self._bitmap([f"unknown:{runner}"])
+        self._note_classes_used(recording, footprints)
         self._discovery[WHOLE_TASK] |= footprints.of_scope(JVM_SCOPE)
         for number, scope in recording.scopes.items():
             if scope.kind == "shared" and scope.name.startswith("class "):
                 root = self._root(scope.name.removeprefix("class "))
                 self._discovery[root] |= footprints.of_shared(sharing.own(number))
+
+    def _note_classes_used(self, recording: Recording, footprints: Footprints) -> None:
+        """What a test class used itself, without what it inherits. The techniques go by that."""
+        hits: dict[str, BitMap] = defaultdict(BitMap)
+        for scope in recording.scopes.values():
+            if scope.hits and scope.kind in ("test", "group"):
+                hits[self._root(scope.root)] |= scope.hits
+        names, owner_of = self._lessons.names.names, cache(_owner_of)
+        notes = {}
+        for root, marks in hits.items():
+            owners = {owner_of(names[number]) for number in footprints.facts_of(marks)}
+            notes[root] = self._bitmap(f"{USED}{name}" for name in owners if name)
+        for test in recording.outcomes.keys() & self._facts.keys():
+            self._facts[test] |= notes.get(self._roots[test], BitMap())
 
     def _root(self, class_name: str) -> str:
         root = class_name if class_name in self._test_classes else top_level(class_name)
@@ -172,6 +188,13 @@ class Learner:
             self._needs[test] = self._needs[test].difference(tests) | {everything_in(root)}
         for test in ran:
             self._facts[test] = facts
+
+
+def _owner_of(fact: str) -> str:
+    kind, subject = split_fact(fact)
+    return (
+        subject.partition("#")[0] if kind in ("method", "field", "view", "header", "bytes") else ""
+    )
 
 
 def _discovery_facts(root: str, tests: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pyroaring import BitMap
 
 from finerts.facts.classes import top_level
+from finerts.facts.names import USED
 from finerts.facts.records import History
 
 _OF_ONE_CLASS = ("method:", "field:", "shape:", "header:", "view:")
@@ -13,7 +14,7 @@ _OF_ONE_CLASS = ("method:", "field:", "shape:", "header:", "view:")
 _OF_DECLARATIONS = ("link:", "overrides:", "test:", "fixture:", "discovery:", "suite")
 """These also follow from what other classes declare, but not from their code."""
 _OF_CODE = (*_OF_ONE_CLASS, *_OF_DECLARATIONS)
-_NOTES = ("state:", "left:", "busy:")
+_NOTES = ("state:", "left:", "busy:", USED)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def stale_facts(
 
 def _in_doubt(history: History, earlier: Earlier) -> list[int]:
     changed = {top_level(name) for name in earlier.classes}
-    safe = _OF_ONE_CLASS if earlier.declarations_changed else _OF_CODE
+    safe = (*_NOTES, *(_OF_ONE_CLASS if earlier.declarations_changed else _OF_CODE))
     return [
         number
         for number, (name, _) in history.facts.items()

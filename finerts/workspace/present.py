@@ -82,7 +82,7 @@ class Present:
                 return self._launch()
             case "filter":
                 return self._setting(self._task.filter, "*")
-            case "state" | "left" | "busy":
+            case "state" | "left" | "busy" | "used":
                 return STEADY
             case _ if kind in NEVER_HOLD:
                 return STEADY if self._is_declared_stable(kind, subject) else ABSENT

@@ -8,7 +8,7 @@ from functools import cached_property
 from pyroaring import AbstractBitMap
 
 from finerts.facts.classes import top_level
-from finerts.facts.names import readable, split_fact
+from finerts.facts.names import USED, readable
 from finerts.facts.records import History
 from finerts.selection.declarations import with_enclosing
 from finerts.selection.program import Program
@@ -16,7 +16,6 @@ from finerts.selection.sharing import union
 from finerts.selection.static.differences import Differences
 from finerts.selection.static.graph import Graph, MemberGraph, class_graph
 
-_USES = ("method", "field", "view", "header", "bytes")
 Users = dict[str, set[str]]
 """For each of some classes, the test classes that depend on it."""
 
@@ -51,9 +50,8 @@ class View:
             footprints.get(latest.root, []).append(latest.footprint)
         owners = {}
         for number, fact in self.history.facts.items():
-            kind, subject = split_fact(fact.name)
-            if kind in _USES:
-                steady = subject.partition("#")[0]
+            if fact.name.startswith(USED):
+                steady = fact.name.removeprefix(USED)
                 summary = self.program.by_steady_name(steady) if "${" in steady else None
                 owners[number] = summary.name if summary else steady
         return {
