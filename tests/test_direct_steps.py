@@ -189,3 +189,20 @@ def test_only_what_another_step_reads_goes_through_maven(copying, name, mode):
 def test_a_copied_class_that_compiles_to_the_same_bytes_stays_direct(copying):
     copying.edit("main/Kept.java", "} }", "} } // a comment")
     direct(copying)
+
+
+def test_a_second_step_that_takes_only_stale_sources_leaves_those_of_the_first(tmp_path):
+    again = """<version>3.13.0</version><configuration><useIncrementalCompilation>false
+        </useIncrementalCompilation></configuration><executions><execution><id>newer</id>
+        <goals><goal>compile</goal></goals><configuration><release>11</release></configuration>
+        </execution></executions>"""
+    files = {
+        "pom.xml": pom(JUNIT5).replace(
+            "<version>3.13.0</version><configuration></configuration>", again
+        ),
+        "main/Calc.java": "class Calc { static int one() { return 1; } }",
+        "test/CalcTest.java": "class CalcTest { @Test void one() { assert Calc.one() == 1; } }",
+    }
+    project = Project(tmp_path, files).record()
+    project.edit("main/Calc.java", "return 1", "return 2")
+    direct(project, ["one"], "Compiled 1 source ")

@@ -39,11 +39,19 @@ def below(folder: str, path: str) -> str | None:
 
 def sources_among(step: CompileStep, paths: Iterable[str]) -> dict[str, str]:
     """Those that the step compiles, each with its path within its root."""
-    included, roots = matcher(step.includes, step.excludes), tuple(step.roots)
+    found = _matching(paths, step.roots, step.includes, step.excludes)
+    taken = {path for rules in step.taken for path in _matching(found, *rules)}
+    return {path: name for path, name in found.items() if path not in taken}
+
+
+def _matching(
+    paths: Iterable[str], roots: list[str], includes: list[str], excludes: list[str]
+) -> dict[str, str]:
+    included, starts = matcher(includes, excludes), tuple(roots)
     return {
         path: name
         for path in paths
-        if path.startswith(roots) and path.endswith(".java")
+        if path.startswith(starts) and path.endswith(".java")
         for root in roots
         if (name := below(root, path)) and included(name)
     }

@@ -79,9 +79,7 @@ class Compiler:
                 break
             compiled = (set(sources), change.everything)
             processing = staged.regenerated or processors.has_lombok
-            prove(
-                step, self._model.jdk, processors.has_lombok, self._cache, f"{staged.folder}-proof"
-            )
+            prove(step, processors.has_lombok, self._cache, f"{staged.folder}-proof")
             old = self._old_classes(staged, change.everything)
             self._javac(staged, processing, change.everything)
             own = api_change(old, self._outputs.just_made(staged.folder))

@@ -11,7 +11,6 @@ from pathlib import Path
 from finerts.build.direct.javac import Job, all_sources, run_javac
 from finerts.build.direct.processors import Processors, note_heads
 from finerts.build.model import BuildModel, CompileStep
-from finerts.bytecode import jvm
 from finerts.errors import NeedsBuildError
 from finerts.facts.hashing import checksum
 from finerts.workspace.cache import Cache
@@ -21,7 +20,7 @@ _WITNESSES = 3
 
 
 def _key(step: CompileStep) -> str:
-    return f"witnesses {checksum(step.status_folder)}"
+    return f"witnesses {checksum(step.status_folder, step.options)}"
 
 
 def prepare_direct_runs(model: BuildModel, files: Files, cache: Cache) -> None:
@@ -39,22 +38,22 @@ def _keep_witnesses(step: CompileStep, cache: Cache) -> None:
     sources = {p: name for p, name in all_sources(step).items() if not name.endswith("-info.java")}
     by_size = sorted(sources, key=lambda path: (os.path.getsize(path), path))
     chosen = by_size[max(0, len(by_size) - _WITNESSES) // 2 :][:_WITNESSES]
+    cache.put(f"{_key(step)} proved", False)
     cache.put(_key(step), {sources[path]: Path(path).read_bytes() for path in chosen})
 
 
-def prove(step: CompileStep, jdk: str, processing: bool, cache: Cache, scratch: str) -> None:
+def prove(step: CompileStep, processing: bool, cache: Cache, scratch: str) -> None:
     """Raise unless the step may be compiled directly."""
     if step.needs_build:
         raise NeedsBuildError(step.needs_build)
-    proved = f"proved {checksum(step.options, step.status_folder, jvm.release_of(jdk))}"
-    if cache.get(proved):
+    if cache.get(f"{_key(step)} proved"):
         return
     folder = _compile_witnesses(step, processing, cache, scratch)
     for ours in folder.rglob("*.class"):
         theirs = step.output / ours.relative_to(folder)
         if not theirs.is_file() or theirs.read_bytes() != ours.read_bytes():
             raise NeedsBuildError(f"javac alone does not make the same `{ours.name}` as the build")
-    cache.put(proved, True)
+    cache.put(f"{_key(step)} proved", True)
 
 
 def _compile_witnesses(step: CompileStep, processing: bool, cache: Cache, scratch: str) -> Path:

@@ -164,6 +164,10 @@ class MavenSession:
 
     def _compiled(self, mojo: Message) -> None:
         if step := compile_step(mojo, self._session):
+            if not mojo["fields"].get("useIncrementalCompilation"):
+                # It then compiles only stale sources, and an earlier step has left none.
+                earlier = (each for each in self.model.compiles if each.output == step.output)
+                step.taken = [[each.roots, each.includes, each.excludes] for each in earlier]
             self.model.compiles.append(step)
             if ERROR_PRONE in str(mojo["fields"].get("compilerArgs")):
                 self._add_checker("Error Prone")
