@@ -45,7 +45,7 @@ class Options:
 
 
 class Round:
-    """The `Planner` that both ways of building call."""
+    """The `Planner` that every way of building calls."""
 
     def __init__(
         self, project: Project, options: Options, result: RunResult, again: list[Ran]
@@ -155,26 +155,24 @@ class Round:
         if exposed:
             self.exposed[task.key] = {test: Reason.of_debt(debt) for test, debt in exposed.items()}
             self._repeats[task.key] += 1
-        if (
-            exposed
-            and self.options.repeats_in_place
-            and not failed
-            and self._repeats[task.key] < MOST_ROUNDS
-        ):
-            tally(part := RunResult(), run, failed)
-            self._again += part.ran
-            self.note(exposure_line(len(exposed)))
-            return True
+            if (
+                self.options.repeats_in_place
+                and not failed
+                and self._repeats[task.key] < MOST_ROUNDS
+            ):
+                tally(part := RunResult(), run, failed)
+                self._again += part.ran
+                self.note(exposure_line(len(exposed)))
+                return True
+        self._conclude(run, failed)
+        return False
+
+    def _conclude(self, run: TaskRun, failed: bool) -> None:
         before = self.result.total
         tally(self.result, run, failed)
-        if (
-            self.result.total > before
-            and task.writes_reports
-            and not self.options.dry
-            and not any(each.cases for each in run.recordings())
-        ):
-            leave_a_report(task.reports)
-        return False
+        silent = self.result.total > before and not any(each.cases for each in run.recordings())
+        if silent and run.task.writes_reports and not self.options.dry:
+            leave_a_report(run.task.reports)
 
     def abandon(self) -> None:
         """Keep what can be kept of the tasks that never ended."""

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
@@ -25,6 +25,7 @@ from finerts.selection.select import select
 from finerts.selection.shards import Shard
 from finerts.selection.sharing import union
 from finerts.selection.staleness import Earlier, stale_facts
+from finerts.store.classes import Listing
 from finerts.store.journals import Journals
 from finerts.workspace.present import Present
 
@@ -181,22 +182,11 @@ class TaskRun:
     @cached_property
     def changed_classes(self) -> dict[str, tuple[str, str]]:
         """Those that differ from the last run's, with their checksums then and now."""
-        stored, classes = self.project.classes, self.present.class_path
-        now = {root.digest: root.classes for root in classes.roots}
-        keys = zip_longest(self._listings, (root.digest for root in classes.roots), fillvalue="")
+        return self.project.classes.differences(self._listings, self._listed)
 
-        def listing(key: str) -> dict[str, str]:
-            return now[key] if key in now else stored.listing(key)
-
-        def then(name: str) -> str:
-            return next((each[name] for each in map(listing, self._listings) if name in each), "")
-
-        differences = (
-            listing(old).items() ^ listing(new).items() for old, new in keys if old != new
-        )
-        names = {name for items in differences for name, _ in items}
-        pairs = ((name, then(name), classes.content_of(name)) for name in names)
-        return {name: (old, new) for name, old, new in pairs if old != new}
+    @property
+    def _listed(self) -> list[tuple[str, Listing]]:
+        return [(root.digest, root.classes) for root in self.present.class_path.roots]
 
     def record_classes(self) -> None:
         if self.has_run_before:
@@ -204,8 +194,7 @@ class TaskRun:
         roots = self.present.class_path.roots
         # A view of its own, so that reading every class does not make each one count as consulted.
         program = Program(self.project.class_path(self.task, roots))
-        listings = [(root.digest, root.classes) for root in roots]
-        self.project.classes.record(self.task.key, listings, lambda n: member_table(program, n))
+        self.project.classes.record(self.task.key, self._listed, lambda n: member_table(program, n))
 
     def look_ahead(self) -> None:
         """Once the store is up to date, note what the next run would find if nothing changed."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from itertools import zip_longest
 
 from finerts.facts.hashing import checksum
 from finerts.store.database import Database
@@ -33,6 +34,21 @@ class StoredClasses:
             found = self._one("SELECT content FROM listings WHERE id = ?", key, unpack)
             self._listings[key] = found if isinstance(found, dict) else {}
         return self._listings[key]
+
+    def differences(
+        self, keys: list[str], listings: list[tuple[str, Listing]]
+    ) -> dict[str, tuple[str, str]]:
+        """Between a stored class path and a present one: each class's checksum then and now."""
+        self._listings.update(listings)
+        paths = keys, [key for key, _ in listings]
+        pairs = [pair for pair in zip_longest(*paths, fillvalue="") if pair[0] != pair[1]]
+        names = {n for a, b in pairs for n, _ in self.listing(a).items() ^ self.listing(b).items()}
+
+        def content(name: str, path: list[str]) -> str:
+            return next((each[name] for each in map(self.listing, path) if name in each), "")
+
+        found = ((name, content(name, paths[0]), content(name, paths[1])) for name in names)
+        return {name: (old, new) for name, old, new in found if old != new}
 
     def members(self, name: str, content: str) -> Members:
         query = "SELECT content FROM members WHERE id = ?"
