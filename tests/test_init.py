@@ -52,6 +52,14 @@ def test_switches_run_everything(project, switch):
     assert (store.read_bytes() == before) == switch.endswith("skip")
 
 
+def test_a_copy_of_the_checkout_uses_its_own_store(project, tmp_path):
+    copy = Project(tmp_path, {})
+    shutil.copytree(
+        project.reset().root, copy.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target")
+    )
+    assert plain(copy, "test") == (0, set())
+
+
 def test_a_build_that_deploys_runs_everything(project):
     assert plain(project.reset(), "test", "-DperformRelease") == (0, ALL)
 

@@ -53,7 +53,7 @@ def copy_shim(root: str, tool: str) -> None:
     folder, shim = Path(root, INSTALLED), Path(_SHIMS[tool])
     folder.mkdir(exist_ok=True)
     (folder / ".gitignore").write_text("*\n", "ascii")
-    words = [sys.executable, "-P", "-m", "finerts", "serve", tool, root]
+    words = [sys.executable, "-P", "-m", "finerts", "serve", tool]
     (folder / f"{tool.lower()}-command").write_text("\0".join(words), "utf-8")
     Path(shutil.copyfile(shim, folder / "partial")).replace(folder / shim.name)
 

@@ -1,6 +1,7 @@
 """The commands that put finerts into a build or a shell."""
 
 import difflib
+import os
 
 import click
 from click.shell_completion import get_completion_class
@@ -48,7 +49,7 @@ def serve(tool: str, root: str, channel: str) -> None:
     """What a build starts after `finerts init`."""
     from finerts.engine import serving
 
-    serving.serve(tool, root, channel)
+    serving.serve(tool, os.path.realpath(root), channel)
 
 
 @click.command()

@@ -17,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,7 +57,8 @@ final class Channel {
       if (Files.exists(command)) {
         Path folder = Files.createTempDirectory("finerts");
         String words = new String(Files.readAllBytes(command), StandardCharsets.UTF_8);
-        ProcessBuilder python = new ProcessBuilder(Arrays.asList((words + '\0' + folder).split("\0")));
+        Path root = command.getParent().getParent();
+        ProcessBuilder python = new ProcessBuilder((words + '\0' + root + '\0' + folder).split("\0"));
         open = new Channel(folder, python.redirectError(ProcessBuilder.Redirect.INHERIT).start());
       } else if (System.getenv("FINERTS_CHANNEL") != null) {
         open = new Channel(Paths.get(System.getenv("FINERTS_CHANNEL")), null);
