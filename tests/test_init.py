@@ -41,7 +41,8 @@ def test_plain_maven_and_finerts_share_what_they_record(project):
 
 def test_a_test_that_reads_new_state_runs_in_the_same_build(project):
     project.reset().edit("main/Calc.java", "return 1", 'mode = "odd"; return 1')
-    assert plain(project, "test") == (1, {"one", "mode"})
+    assert plain(project, "test") == (1, ALL)
+    assert ("app.BTest", "mode", "failure") in project.reported()
 
 
 @pytest.mark.parametrize("switch", ["finerts.all", "ekstazi.forceall=true", "finerts.skip"])

@@ -1,8 +1,10 @@
 """Reflection, files, settings, libraries, processes and servers."""
 
 import contextlib
+import re
 import socket
 import sqlite3
+import zlib
 
 import pytest
 from support.project import JUNIT5, Project, case, check
@@ -93,7 +95,9 @@ def test_only_a_variable_that_was_read_counts_and_it_is_not_stored(project):
     assert project.reset().run(BUILD_NUMBER="7").ran == set()
     assert project.run(BOOK_TOKEN="secret-value").ran == {"variable"}
     with contextlib.closing(sqlite3.connect(project.root / ".mrts/store.db")) as db:
-        stored = "".join(db.iterdump())
+        dump = "".join(db.iterdump())
+    packed = map(bytes.fromhex, re.findall("X'([0-9A-F]+)'", dump))
+    stored = dump + "".join(zlib.decompress(each).decode("latin-1") for each in packed)
     assert "env:BOOK_TOKEN" in stored
     assert "secret-value" not in stored
     assert str(project.root.parent) not in stored

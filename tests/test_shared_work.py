@@ -144,7 +144,7 @@ def test_both_users_of_a_kept_value_run(project, name):
     others = {
         test for test in outcome.ran - outcome.failed if not test.startswith(("fill", "load"))
     }
-    assert not others
+    assert not others, outcome.err
 
 
 ORDERED = "<runOrder>alphabetical</runOrder>"

@@ -83,7 +83,7 @@ def run_document(result: RunResult) -> dict[str, object]:
             "selected": len(result.ran),
             **{status: result.count(status) for status in (PASSED, FAILED, SKIPPED)},
             "unaffected": result.unaffected,
-            "other_shards": result.elsewhere,
+            **({"other_shards": result.elsewhere} if result.elsewhere else {}),
         },
         "selected": [
             {"test": test, "task": task, "status": status, "reasons": reasons_json(reasons)}

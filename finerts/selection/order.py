@@ -9,8 +9,8 @@ from finerts.facts.records import History, Selection
 
 
 def early_classes(history: History, selection: Selection) -> list[str]:
-    """A class keeps its place if it leaves state behind, or uses what another class leaves."""
-    leaving = BitMap(n for n, f in history.facts.items() if f.name.startswith(("left:", "busy:")))
+    """A class keeps its place if it uses state that tests change, or needs another class."""
+    stateful = BitMap(n for n, f in history.facts.items() if f.name.startswith(("state:", "busy:")))
     roots = {test: passes[0].root for test, passes in history.passes.items()}
     micros: dict[str, int] = defaultdict(int)
     failed, bound = set(), set()
@@ -23,7 +23,7 @@ def early_classes(history: History, selection: Selection) -> list[str]:
         micros[root] += passes[0].micros if passes else 0
         needs = (name for name in latest.needs if name != everything_in(root))
         if any(roots.get(name) != root for name in needs) or (
-            passes and passes[0].footprint.intersect(leaving)
+            passes and passes[0].footprint.intersect(stateful)
         ):
             bound.add(root)
         if debt:
