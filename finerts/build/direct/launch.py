@@ -78,7 +78,7 @@ class TestJvm:
 
         A `brief` JVM ends before the optimising JIT would pay for itself, so it goes without.
         """
-        self.task, self.folder, self.brief = task, folder, brief
+        self.task, self.folder = task, folder
         options = [*task.jvm_options, *task.module_options, agent_option(folder)]
         if brief and not _CHOOSES_JIT.search(" ".join([*options, *_standing_options()])):
             options.insert(0, "-XX:TieredStopAtLevel=1")
