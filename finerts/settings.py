@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from finerts.errors import UsageError
+from finerts.textfiles import text_of
 
 FILE = "finerts.toml"
-MOST_BYTES = 1 << 20
 _KINDS: dict[type, tuple[type, str]] = {
     str: (str, "a string"),
     bool: (bool, "true or false"),
@@ -34,13 +34,8 @@ def load_settings(root: str) -> Settings:
     import tomllib
 
     try:
-        if os.path.getsize(path) > MOST_BYTES:
-            raise ValueError("it is larger than 1 MiB")
-        with open(path, encoding="utf-8-sig") as file:
-            table = tomllib.loads(file.read())
-    except UnicodeDecodeError as error:
-        raise UsageError(f"cannot read `{FILE}`", "it is not UTF-8", "save it as UTF-8") from error
-    except (OSError, ValueError, RecursionError) as error:
+        table = tomllib.loads(text_of(path, FILE))
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"cannot read `{FILE}`", str(error)) from error
     names = {field.name.replace("_", "-"): field.name for field in fields(Settings)}
     for key, value in table.items():

@@ -206,3 +206,17 @@ def test_a_second_step_that_takes_only_stale_sources_leaves_those_of_the_first(t
     project = Project(tmp_path, files).record()
     project.edit("main/Calc.java", "return 1", "return 2")
     direct(project, ["one"], "Compiled 1 source ")
+
+
+def test_a_build_that_takes_only_stale_sources_does_not_keep_an_old_constant(tmp_path):
+    only_stale = "<useIncrementalCompilation>false</useIncrementalCompilation></configuration>"
+    files = {
+        "pom.xml": pom(JUNIT5).replace("3.13.0</version><configuration></configuration>", f"3.13.0</version><configuration>{only_stale}"),
+        "main/Limits.java": "class Limits { static final int MOST = 1; }",
+        "main/Calc.java": "class Calc { static int most() { return Limits.MOST; } }",
+        "test/CalcTest.java": "class CalcTest { @Test void most() { assert Calc.most() == 1; } }",
+    }  # fmt: skip
+    project = Project(tmp_path, files).record()
+    project.edit("main/Limits.java", "= 1", "= 2")
+    assert project.run("--via-build").failed == {"most"}
+    assert project.outputs() == project.outputs_of_a_clean_build()

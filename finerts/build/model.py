@@ -20,6 +20,8 @@ class CompileStep:
     """Why only the build tool can run it, if so."""
     generated: str = ""
     """Where annotation processors put the sources that they make."""
+    only_stale: bool = False
+    """Whether the build compiles only the sources that are newer than their classes."""
     taken: list[list[list[str]]] = field(default_factory=list)
     """The roots, includes and excludes of earlier steps, whose sources this one leaves alone."""
     processor_path: list[str] = field(default_factory=list)

@@ -28,6 +28,7 @@ class Exited:
     status: int
     output: str
     """The end of what it printed."""
+    has_asked: bool
 
 
 class Child:
@@ -67,7 +68,7 @@ class Child:
         self, answer: Callable[[], str], echo: Callable[[bytes], None], tick: Callable[[], None]
     ) -> Exited:
         """Until it exits. `tick` is called now and then, and after every answer."""
-        output = bytearray()
+        output, has_asked = bytearray(), False
         try:
             tick()
             while (chunk := self._next(tick)) != b"":
@@ -77,12 +78,17 @@ class Child:
                 if (found := output.find(_QUESTION, start)) >= 0:
                     del output[found : found + len(_QUESTION)]
                     self.tell(answer())
+                    has_asked = True
                 if len(output) > 2 * _KEPT_BYTES:
                     del output[:_KEPT_BYTES]
                 tick()
-            return Exited(self._process.wait(), output.decode(errors="replace"))
+            return Exited(self._process.wait(), output.decode(errors="replace"), has_asked)
         finally:
             self.stop()
+
+    def wait(self, tick: Callable[[], None] = lambda: None) -> Exited:
+        """For a child that asks nothing."""
+        return self.follow(lambda: "", lambda _: None, tick)
 
     def _next(self, tick: Callable[[], None]) -> bytes:
         while True:

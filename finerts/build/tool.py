@@ -77,6 +77,12 @@ def jdk_of(java_home: str) -> str:
     return os.path.dirname(home) if os.path.basename(home) == "jre" else home
 
 
+def default_jdk() -> str:
+    """The one that a build tool would run on."""
+    _check_java()
+    return jdk_of(home) if (home := os.environ.get("JAVA_HOME")) else jdk_running("java")
+
+
 def jdk_running(java: str) -> str:
     """Given the path or name of its `java` program."""
     return jdk_of(os.path.dirname(os.path.dirname(os.path.realpath(shutil.which(java) or java))))

@@ -19,6 +19,8 @@ _MODULES = {
     "impacted": "ask",
     "export": "ask",
     "replay": "replay",
+    "upgrades": "upgrades",
+    "downstream": "downstream",
     "report": "store",
     "merge": "store",
     "clean": "store",

@@ -8,11 +8,12 @@ import click
 
 from finerts.cli.choosing import technique_option
 from finerts.cli.common import here, output_options
-from finerts.errors import Exit, UsageError
+from finerts.errors import Exit
 from finerts.facts.replay import FULL
 from finerts.report.printer import Printer
 from finerts.report.replay import replay_document, replay_page, replay_table, step_line
 from finerts.report.words import count
+from finerts.textfiles import listed_in
 from finerts.workspace.cache import cache_folder, remove_folders
 
 
@@ -46,10 +47,7 @@ def replay(
     plugins.technique(technique)
     repository = Repository(root)
     if os.path.isfile(commits):
-        try:
-            chosen = repository.listed_commits(Path(commits).read_text("utf-8-sig"))
-        except UnicodeDecodeError as error:
-            raise UsageError(f"cannot read `{commits}`", "it is not UTF-8") from error
+        chosen = repository.listed_commits(listed_in(commits))
     else:
         chosen = repository.commits(commits)
     others = [*dict.fromkeys(against), *([FULL] if full else [])]

@@ -55,8 +55,7 @@ class DirectRun:
         for source, target in changes.copies:
             os.makedirs(os.path.dirname(target), exist_ok=True)
             shutil.copyfile(source, target)
-        if changes.copies:
-            self._project.roots.forget()
+        self._project.roots.forget_around(os.path.dirname(target) for _, target in changes.copies)
 
     def _compile(self, model: BuildModel, sources: set[str]) -> None:
         from finerts.build.direct.compiler import Compiler
@@ -88,12 +87,12 @@ class DirectRun:
             round_.ended(task, failed=False)
             return True
         self._went_direct()
-        run, exited = round_.runs[task.key], Exited(0, "")
+        run, exited = round_.runs[task.key], Exited(0, "", True)
         with round_.timed("tests"):
             if jvm or classes_to_run(task, plan.to_search):
                 jvm = jvm or TestJvm(task, plan.folder, [], brief)
                 self._standby.start(self._project, profile, after=task)
-                exited = jvm.run(plan, round_)
+                exited = jvm.run(plan, round_.echo, round_.tick)
         recordings = run.recordings()
         cases = [case for recording in recordings for case in recording.cases]
         crashed = exited.status != 0 or not all(

@@ -3,7 +3,7 @@
 import importlib
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -40,6 +40,8 @@ class Options:
     shard: Shard | None = None
     technique: "Technique | None" = None
     since: "Revision | None" = None
+    probes: Callable[[str], bool] | None = None
+    """Which libraries to tell apart member by member, as the project's own classes are."""
     repeats_in_place: bool = False
     """Whether a task is run again at once, because no other round can follow."""
 
@@ -79,6 +81,10 @@ class Round:
             forced |= self.exposed.pop(task.key, {})
             if why := task.why_all or self.options.everything * "`--all` was given":
                 forced["*"] = Reason("all", why)
+            if self.options.probes:
+                vars(task).update(
+                    vars(task.probing([*filter(self.options.probes, task.class_path)]))
+                )
             if self.is_building:
                 self.project.roots.forget(task.project_roots)
             options = self.options

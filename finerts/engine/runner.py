@@ -61,9 +61,11 @@ def _run_round(round_: Round, standby: Standby) -> None:
 def _through_build(
     round_: Round, profiles: Profiles, profile: Profile | None, sources: dict[str, str]
 ) -> None:
-    from finerts.build.direct.proof import prepare_direct_runs
+    from finerts.build.direct.proof import prepare_direct_runs, remove_doubtful_classes
 
     profiles.forget()
+    if profile and profiles.changed(profile, sources):
+        remove_doubtful_classes(profile.model)
     if (model := _build(round_, len(sources))).is_complete and not round_.result.build_errors:
         prepare_direct_runs(model, round_.project.files, round_.project.cache)
         _carry_over_launches(profile, model)

@@ -1,7 +1,7 @@
 """A test task: an execution of Surefire or Failsafe, or a Gradle task, in terms that none owns."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 LAUNCH_PROPERTIES = (
     *("java.", "javax.", "jdk.", "sun.", "com.sun.", "os.", "user.", "file.", "line.", "path."),
@@ -58,6 +58,15 @@ class TestTask:
     runner_path: list[str] = field(default_factory=list)
     module_options: list[str] = field(default_factory=list)
     """How the build put the tests on the module path. `runner_path` is then the class path."""
+
+    probed: list[str] = field(default_factory=list)
+    """Those of `project_roots` that are libraries, whose members are to be told apart."""
+
+    def probing(self, libraries: Collection[str]) -> "TestTask":
+        own = [root for root in self.project_roots if root not in self.probed]
+        probed = [path for path in self.class_path if path in libraries and path not in own]
+        roots = [path for path in self.class_path if path in own or path in probed]
+        return replace(self, project_roots=[*dict.fromkeys(roots + own)], probed=probed)
 
     def environment_over(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """The environment of its JVM."""

@@ -70,7 +70,7 @@ class Replay:
         return self.folder / f"copy-{place}"
 
     def _measure(self, name: str, root: str, printer: Printer) -> tuple[Measurement, list[str]]:
-        for report in _built_reports(root):
+        for report in built_reports(root):
             report.unlink()
         start = time.perf_counter()
         child = Child(self._command(name, root), answers=False)
@@ -83,7 +83,7 @@ class Replay:
 
         exited = child.follow(lambda: "", echo, lambda: None)
         seconds = time.perf_counter() - start
-        cases = [case for report in _built_reports(root) for case in read_cases(str(report))]
+        cases = [case for report in built_reports(root) for case in read_cases(str(report))]
         failed = sorted({test for test, has_failed in cases if has_failed})
         measurement = Measurement(round(seconds, 3), exited.status, len(cases), failed)
         said = re.search(
@@ -125,7 +125,7 @@ def differing_classes(one: str, other: str) -> list[str]:
     return sorted({name for name, _ in classes(one) ^ classes(other)})
 
 
-def _built_reports(root: str) -> list[Path]:
+def built_reports(root: str) -> list[Path]:
     """Not those that the project keeps as test data."""
     return [
         *Path(root).glob("**/*-reports/TEST-*.xml"),

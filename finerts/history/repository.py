@@ -36,11 +36,10 @@ class Repository:
         )
         return self._few([first, *reversed([Commit(c.hexsha, str(c.summary)) for c in later])])
 
-    def listed_commits(self, text: str) -> list[Commit]:
-        """The first word of each line. `#` starts a comment."""
-        lines = (line.partition("#")[0].split() for line in text.splitlines())
-        names = [words[0] for words in lines if words]
-        return self._few([self.commit(name) for name in names[: MOST_COMMITS + 1]])
+    def listed_commits(self, lines: list[str]) -> list[Commit]:
+        """The first word of each line."""
+        names = (line.partition("#")[0].split()[0] for line in lines[: MOST_COMMITS + 1])
+        return self._few(list(map(self.commit, names)))
 
     @staticmethod
     def _few(commits: list[Commit]) -> list[Commit]:

@@ -1,12 +1,12 @@
 """`finerts report` as one page, as Markdown and as JSON."""
 
 import json
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
 from finerts.facts.results import Overview
+from finerts.report.pages import Table, markdown_table, markdown_text
 from finerts.report.words import count
 
 _MOST_ROWS, _MOST_FAILURES, _MOST_CHARACTERS = 25, 10, 2000
@@ -76,7 +76,7 @@ def overview_markdown(overview: Overview) -> str:
     ) + overview.failures
     for test, trace in failures[:_MOST_FAILURES]:
         lines = "\n".join(f"    {line}" for line in trace[:_MOST_CHARACTERS].splitlines())
-        parts += [f"**Failed:** {_text(test)}", lines]
+        parts += [f"**Failed:** {markdown_text(test)}", lines]
     ran = [(t.test, t.status, t.reasons[0]) for t in overview.tests if t.reasons]
     parts += _table("What changed", ("Member", "Change"), overview.changes)
     parts += _table("Why tests ran", ("Reason", "Tests"), _reasons(overview))
@@ -86,14 +86,5 @@ def overview_markdown(overview: Overview) -> str:
 
 
 def _table(title: str, heads: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
-    def line(cells: Iterable[object]) -> str:
-        return f"| {' | '.join(_text(str(cell)) for cell in cells)} |"
-
-    lines = [line(heads), "|" + "---|" * len(heads), *map(line, rows[:_MOST_ROWS])]
     more = [f"And {len(rows) - _MOST_ROWS:,} more."] * (len(rows) > _MOST_ROWS)
-    return [f"### {title}", "\n".join(lines), *more] if rows else []
-
-
-def _text(text: str) -> str:
-    one_line = " ".join(text[:_MOST_CHARACTERS].replace("`", "").split())
-    return re.sub(r"[\\*_\[\]<>|&~$!@:]", lambda found: f"&#{ord(found[0])};", one_line)
+    return [f"### {title}", markdown_table(Table(heads, rows[:_MOST_ROWS])), *more] if rows else []

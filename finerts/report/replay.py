@@ -5,14 +5,11 @@ from html import escape
 from itertools import accumulate
 
 from finerts.facts.replay import FINERTS, Step, totals
+from finerts.report.pages import Table, html_page, html_table, text_table
 from finerts.report.words import count
 
 _COLOURS = ["#0a7d4f", "#b3441e", "#2b5fb0", "#8046a8", "#7a6a00"]
 _WIDTH, _HEIGHT, _MARGIN = 720, 300, 44
-_STYLE = """body{font:15px system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem}
-table{border-collapse:collapse;margin:1.5rem 0}th,td{padding:.2rem .7rem;text-align:right}
-th:first-child,td:first-child{text-align:left}tr{border-bottom:1px solid #ddd}
-svg{max-width:100%;height:auto}text{font-size:12px;fill:#555}"""
 
 
 def step_line(number: int, of: int, step: Step) -> str:
@@ -24,20 +21,17 @@ def step_line(number: int, of: int, step: Step) -> str:
     return f"[{number}/{of}] {step.commit[:10]}: {'; '.join(parts)}"
 
 
-def _total_rows(steps: list[Step]) -> list[list[str]]:
+def _totals(steps: list[Step]) -> Table:
     summed = totals(steps)
-    return [["Command", "Seconds", "Tests", "Time / finerts"]] + [
-        [name, f"{seconds:,.1f}", f"{tests:,}", f"{seconds / summed[FINERTS][0]:.2f}"]
+    rows = [
+        [name, f"{seconds:,.1f}", tests, f"{seconds / summed[FINERTS][0]:.2f}"]
         for name, (seconds, tests) in summed.items()
     ]
+    return Table(["Command", "Seconds", "Tests", "Time / finerts"], rows)
 
 
 def replay_table(steps: list[Step]) -> str:
-    rows = _total_rows(steps)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    )
+    return text_table(_totals(steps))
 
 
 def replay_document(steps: list[Step]) -> dict[str, object]:
@@ -52,7 +46,8 @@ def replay_document(steps: list[Step]) -> dict[str, object]:
 
 def replay_page(steps: list[Step]) -> str:
     names = list(steps[0].measured)
-    rows = [["Commit", *(f"{name}: seconds (tests)" for name in names), "Missed"]] + [
+    heads = ["Commit", *(f"{name}: seconds (tests)" for name in names), "Missed"]
+    rows = [
         [
             f"{step.commit[:10]} {step.subject[:60]}",
             *(f"{each.seconds:.1f} ({each.tests:,})" for each in step.measured.values()),
@@ -60,21 +55,12 @@ def replay_page(steps: list[Step]) -> str:
         ]
         for step in steps
     ]
-    return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>finerts replay</title>'
-        f"<style>{_STYLE}</style><h1>Replay of {count(len(steps) - 1, 'commit')}</h1>"
+    return html_page(
+        f"Replay of {count(len(steps) - 1, 'commit')}",
         "<p>Seconds so far, after each commit. The first commit, where the tools record,"
         f" is left out of the chart and the totals.</p>{_chart(steps)}"
-        f"{_table(_total_rows(steps))}{_table(rows)}</html>"
+        f"{html_table(_totals(steps))}{html_table(Table(heads, rows))}",
     )
-
-
-def _table(rows: list[list[str]]) -> str:
-    lines = (
-        "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-        for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False)
-    )
-    return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
 
 
 def _chart(steps: list[Step]) -> str:

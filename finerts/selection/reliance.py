@@ -30,6 +30,7 @@ _FILLS = re.compile(r"set|put|add|register|install|getOrCompute|compute")
 _HOLDS_NOTHING = re.compile(
     r"java\.(lang|nio|util(?!\.logging))\.|.*(Asserti?o?n?s?|(Field|Array|Collection|Reflection\w*)Utils?)$"
 )
+_FROM_MANIFEST = re.compile("getImplementation|getSpecification|isSealed|isCompatible")
 ANY_PROPERTY = "property *"
 _SETTERS = ("setProperty", "clearProperty", "setProperties", "put", "putAll", "remove", "load")
 _HABITS = {
@@ -187,6 +188,8 @@ class Reliance:
         if not program.summary(owner):
             if owner == "java.lang.Class" and name in _HABITS:
                 uses.habits.add(_HABITS[name])
+            elif owner == "java.lang.Package" and _FROM_MANIFEST.match(name):
+                uses.facts.add("resource:META-INF/MANIFEST.MF")
             elif owner in ("java.lang.System", "java.util.Properties") and name in _SETTERS:
                 uses.writes.add(ANY_PROPERTY)
             elif how.startswith("INVOKE"):

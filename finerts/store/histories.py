@@ -87,6 +87,17 @@ class Histories:
             t: d for t, d in history.debts.items() if t not in news.passes
         } | news.debts
 
+    def forgive(self, task: str, tests: Iterable[str]) -> None:
+        """For failures in a trial whose own change would select the tests again."""
+
+        def write() -> None:
+            with self._db.transaction() as sql:
+                rows = [(task, test) for test in tests]
+                sql.executemany("DELETE FROM debts WHERE task = ? AND test = ?", rows)
+                self._new_version(task)
+
+        self._db.guarded(write, None)
+
     def add_debts(self, rows: Iterable[tuple[str, ...]]) -> None:
         self._db.sql.executemany("INSERT OR IGNORE INTO debts VALUES (?, ?, ?, ?)", rows)
 

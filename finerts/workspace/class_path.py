@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from finerts.bytecode import jvm
 from finerts.facts.classes import ClassSummary, package_of
@@ -14,6 +14,8 @@ from finerts.workspace.jars import Library, library_at, unzip
 from finerts.workspace.roots import Root
 from finerts.workspace.summaries import Summaries
 
+_JARS_KEPT_OPEN = 8
+
 
 class ClassPath:
     """A snapshot, as its roots are."""
@@ -23,7 +25,7 @@ class ClassPath:
     ) -> None:
         self._task, self.roots, self._files, self._cache = task, roots, files, cache
         self._all_summaries = summaries
-        self._open_jar: tuple[str, dict[str, bytes]] = ("", {})
+        self._unzipped = lru_cache(_JARS_KEPT_OPEN)(unzip)
         self.consulted: dict[str, ClassSummary | None] = {}
         """Every name that `summary` was asked for."""
 
@@ -67,11 +69,6 @@ class ClassPath:
                 return file.read()
         except FileNotFoundError:
             return b""
-
-    def _unzipped(self, jar: str) -> dict[str, bytes]:
-        if self._open_jar[0] != jar:
-            self._open_jar = (jar, unzip(jar))
-        return self._open_jar[1]
 
     @cached_property
     def libraries(self) -> list[Library]:

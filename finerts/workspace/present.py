@@ -131,6 +131,9 @@ class Present:
             if found
             and (not found[0].startswith("-D") or found[0][2:].startswith(LAUNCH_PROPERTIES))
         ]
+        # A library's descriptor counts only on the module path.
+        descriptors = {r.path: r.entries.get("module-info.class") for r in self.class_path.roots}
+        own = [d for path, d in descriptors.items() if path not in task.probed]
         watched = (
             path
             for pattern in self._settings.run_all_on
@@ -146,7 +149,7 @@ class Present:
              if name.startswith(LAUNCH_PROPERTIES)],
             [self._setting(self.environment, name) for name in _READ_BY_JVM],
             [self.class_path.libraries_with(package) for package in _FRAMEWORK_PACKAGES],
-            [root.entries.get("module-info.class") for root in self.class_path.roots],
+            [*descriptors.values()] if any(own) else own,
             sorted(
                 (path.replace(os.sep, "/"), self._files.checksum(os.path.join(self._root, path)))
                 for path in watched

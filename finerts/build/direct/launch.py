@@ -6,10 +6,10 @@ or before they are even saved, and it touches nothing of the project until it is
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from finerts.build.patterns import matcher
-from finerts.build.planning import Plan, Planner, add_to_plan, agent_option
+from finerts.build.planning import Plan, add_to_plan, agent_option
 from finerts.build.process import Child, Command, Exited
 from finerts.facts.classes import package_of
 from finerts.facts.task import TestTask
@@ -73,7 +73,14 @@ def classes_to_run(task: TestTask, candidates: list[str]) -> list[str]:
 class TestJvm:
     __test__ = False
 
-    def __init__(self, task: TestTask, folder: str, preload: list[str], brief: bool) -> None:
+    def __init__(
+        self,
+        task: TestTask,
+        folder: str,
+        preload: list[str],
+        brief: bool,
+        confine: Callable[[Command], Command] = lambda command: command,
+    ) -> None:
         """The folder has a plan. `preload` are classes to load while it waits.
 
         A `brief` JVM ends before the optimising JIT would pay for itself, so it goes without.
@@ -98,20 +105,16 @@ class TestJvm:
         os.makedirs(task.working_folder, exist_ok=True)
         java = os.path.join(task.jdk, "bin", "java")
         # In the environment, because a long class path does not fit on a command line.
-        self._child = Child(
-            Command(
-                [java, *options, _MAIN],
-                task.working_folder,
-                task.environment_over(os.environ) | {"CLASSPATH": os.pathsep.join(class_path)},
-            )
-        )
+        environment = task.environment_over(os.environ) | {"CLASSPATH": os.pathsep.join(class_path)}
+        command = Command([java, *options, _MAIN], task.working_folder, environment)
+        self._child = Child(confine(command))
 
     def is_ready_for(self, task: TestTask) -> bool:
         # A JVM drops the entries of its class path that do not exist as it starts.
         same = task == self.task and self._missing == _missing_from(task)
         return same and self._child.is_running() and os.path.isdir(self.folder)
 
-    def run(self, plan: Plan, planner: Planner) -> Exited:
+    def run(self, plan: Plan, echo: Callable[[bytes], None], tick: Callable[[], None]) -> Exited:
         """`plan` was written to this JVM's folder."""
         # With TestNG, a class whose own tests are left out may still set up the whole suite.
         everything = self.task.framework == "TestNg"
@@ -121,7 +124,7 @@ class TestJvm:
             classes.sort(key=lambda name: place.get(name, len(place)))
         add_to_plan(self.folder, {"run": classes}, "plan-2")
         self._child.tell("")
-        return self._child.follow(lambda: "", planner.echo, planner.tick)
+        return self._child.follow(lambda: "", echo, tick)
 
     def discard(self) -> None:
         self._child.kill()

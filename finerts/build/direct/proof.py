@@ -23,6 +23,15 @@ def _key(step: CompileStep) -> str:
     return f"witnesses {checksum(step.status_folder, step.options)}"
 
 
+def remove_doubtful_classes(model: BuildModel) -> None:
+    """Before a build. A step that compiles only stale sources would keep classes with an old
+    constant inlined, or made with other options.
+    """
+    for step in () if model.needs_build else model.compiles:
+        for path in Path(step.output).rglob("*.class") if step.only_stale else ():
+            path.unlink()
+
+
 def prepare_direct_runs(model: BuildModel, files: Files, cache: Cache) -> None:
     """After a build, keep what a direct run must know of the sources as they are now."""
     for step in model.compiles:

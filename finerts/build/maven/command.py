@@ -41,7 +41,7 @@ class Maven:
     ) -> BuildResult:
         from finerts.build.maven.session import MavenSession
 
-        command = _with_extension(root, arguments, scratch, size)
+        command = with_extension(root, arguments, scratch, size)
         return MavenSession(root, planner, scratch).run(command)
 
 
@@ -63,7 +63,7 @@ def plain_command(root: str, arguments: list[str]) -> Command:
     return Command([*program, "--batch-mode", *arguments, *goal], root, os.environ)
 
 
-def _with_extension(root: str, arguments: list[str], channel: str, files: int) -> Command:
+def with_extension(root: str, arguments: list[str], channel: str, files: int) -> Command:
     extensions = os.pathsep.join([*_other_extensions(root, arguments), MAVEN_JAR])
     words = plain_command(root, [*arguments, f"-D{EXTENSION_PROPERTY}={extensions}"]).arguments
     environment = os.environ | {"FINERTS_CHANNEL": channel}

@@ -43,7 +43,7 @@ class MavenSession:
             )
         model = self._survey.model if self._survey else BuildModel()
         model.is_complete = bool(self._survey and self._survey.is_complete(exited.status == 0))
-        return BuildResult(exited.status == 0, _errors(exited.output), model)
+        return BuildResult(exited.status == 0, errors_in(exited.output), model)
 
     def answer(self) -> str:
         with open(os.path.join(self._channel, "message"), encoding="utf-8") as file:
@@ -155,7 +155,7 @@ def _encode(answer: Answer) -> str:
     return "&".join(pairs)
 
 
-def _errors(output: str) -> str:
+def errors_in(output: str) -> str:
     output = re.sub(r"\x1b\[[\d;]*m", "", output)
     found = re.findall(r"^\[(?:ERROR|FATAL)\] ?(.*(?:\n  +\S.*)*)", output, re.MULTILINE)
     lines = [re.sub(r" -> \[Help \d+\]", "", line).rstrip() for line in found]

@@ -86,8 +86,9 @@ class Survey:
 
     def add_compiled(self, mojo: Message) -> None:
         if step := compile_step(mojo, self.session):
-            if not mojo["fields"].get("useIncrementalCompilation"):
-                # It then compiles only stale sources, and an earlier step has left none.
+            step.only_stale = not mojo["fields"].get("useIncrementalCompilation")
+            if step.only_stale:
+                # An earlier step has then left it nothing to do for the sources that they share.
                 earlier = (each for each in self.model.compiles if each.output == step.output)
                 step.taken = [[each.roots, each.includes, each.excludes] for each in earlier]
             self.model.compiles.append(step)

@@ -27,6 +27,9 @@ public final class Direct {
       loader.setDefaultAssertionStatus(!Plan.values("assertions").isEmpty());
       standBy(fromParent, loader);
       haltWithParent(fromParent);
+      if (!Plan.values("lenient").isEmpty()) {
+        Plan.values("run").removeIf(name -> !canLoad(name, loader));
+      }
       ((Runnable) AdapterLoader.create(Plan.values("framework").get(0) + "Main", loader)).run();
     } catch (Throwable failure) {
       failure.printStackTrace();
@@ -55,6 +58,27 @@ public final class Direct {
     }
     Plan.read(new File(Plan.folder(), "plan-2"));
     Hooks.mute(before);
+  }
+
+  /** A class that does not link would stop the whole run, so it is reported as a failure. */
+  private static boolean canLoad(String name, ClassLoader loader) {
+    boolean before = Hooks.mute(true);
+    try {
+      Class<?> type = Class.forName(name, false, loader);
+      for (; type != null; type = type.getSuperclass()) {
+        type.getDeclaredMethods();
+        type.getDeclaredFields();
+        type.getDeclaredConstructors();
+        type.getDeclaredClasses();
+      }
+      return true;
+    } catch (ClassNotFoundException | LinkageError failure) {
+      Node.report(name, "", Node.FAILED, 0, failure);
+      new Node(name, name, name, null).outcome(Node.FAILED);
+      return false;
+    } finally {
+      Hooks.mute(before);
+    }
   }
 
   private static void haltWithParent(InputStream fromParent) {

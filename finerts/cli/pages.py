@@ -1,0 +1,40 @@
+"""The options that choose a report's form."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from finerts.cli.common import Command
+from finerts.report.pages import Page, as_html, as_markdown, as_text
+from finerts.report.printer import Printer
+
+
+def page_options(command: Command) -> Command:
+    html = click.Path(dir_okay=False, writable=True, path_type=Path)
+    command = click.option("--html", type=html, help="Write the report as a page too.")(command)
+    return click.option("--markdown", is_flag=True, help="Print the report as Markdown.")(command)
+
+
+@dataclass(frozen=True)
+class Form:
+    printer: Printer
+    as_json: bool
+    markdown: bool
+    html: Path | None
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.markdown:
+            raise click.UsageError("give `--markdown` or `--json`, not both")
+        if self.html:
+            self.html.parent.mkdir(parents=True, exist_ok=True)
+
+    def show(self, page: Page, document: dict[str, object], aside: bool = False) -> None:
+        """With `aside`, standard output is taken by something else."""
+        if self.as_json:
+            self.printer.document(document)
+        else:
+            text = as_markdown(page) if self.markdown else as_text(page)
+            (self.printer.say if aside else self.printer.data)(text)
+        if self.html:
+            self.html.write_text(as_html(page), "utf-8", "replace")

@@ -1,0 +1,1 @@
+"""Across projects: libraries, their clients, and upgrades."""

@@ -1,0 +1,1 @@
+"""Which clients a change to a library breaks."""

@@ -1,0 +1,1 @@
+"""Which dependency upgrades break a project."""

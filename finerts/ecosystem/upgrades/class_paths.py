@@ -1,0 +1,69 @@
+"""What a build would be with other versions, worked out from one that was seen."""
+
+import os
+from copy import deepcopy
+
+from finerts.build.model import BuildModel
+from finerts.ecosystem.upgrades.stale import Module
+from finerts.errors import NeedsBuildError
+from finerts.facts.artifacts import Artifact
+
+_COMPILED_AGAINST = ("compile", "provided", "system")
+
+
+def with_versions(model: BuildModel, before: list[Module], after: list[Module]) -> BuildModel:
+    """Raises unless only the class paths differ, in a way that a direct run can follow."""
+    if model.needs_build or any(s.module_name or s.needs_build for s in model.compiles):
+        raise NeedsBuildError("only the build can compile it")
+    if [(m["build"], m["poms"]) for m in before] != [(m["build"], m["poms"]) for m in after]:
+        raise NeedsBuildError("a plugin or its settings change too")
+    properties = [m["properties"] for m in before] != [m["properties"] for m in after]
+    if properties and _filters(model, before, after):
+        raise NeedsBuildError("a filtered resource names the version")
+    model = deepcopy(model)
+    for old, new in zip(before, after, strict=True):
+        was, now = ([Artifact(*each) for each in m["artifacts"]] for m in (old, new))
+        if _runners({*was} ^ {*now}):
+            raise NeedsBuildError("the test framework changes")
+        folder = old["buildFolder"] + os.sep
+        for step in (each for each in model.compiles if each.status_folder.startswith(folder)):
+            is_test = f"{os.sep}testCompile{os.sep}" in step.status_folder
+            seen = (
+                [e for e in its if is_test or e.scope in _COMPILED_AGAINST] for its in (was, now)
+            )
+            step.class_path = _replaced(step.class_path, *seen)
+        for task in (each for each in model.tasks if each.folder == old["folder"]):
+            task.class_path = _replaced(task.class_path, was, now)
+            if task.module_options or set(task.runner_path) & {each.path for each in now}:
+                raise NeedsBuildError("only the build can start its tests")
+    return model
+
+
+def _runners(artifacts: set[Artifact]) -> list[Artifact]:
+    """Surefire picks its provider, and the jars that it adds, by these."""
+    return [each for each in artifacts if each.name.startswith(("junit", "testng", "spock"))]
+
+
+def _filters(model: BuildModel, before: list[Module], after: list[Module]) -> bool:
+    pairs = zip(before, after, strict=True)
+    names = {n for a, b in pairs for n, _ in a["properties"].items() ^ b["properties"].items()}
+    for top, _, files in (
+        w for copy in model.resources if copy.filtered for w in os.walk(copy.folder)
+    ):
+        for name in files:
+            with open(os.path.join(top, name), "rb") as file:
+                text = file.read()
+            if any(each.encode() in text for each in names):
+                return True
+    return False
+
+
+def _replaced(path: list[str], was: list[Artifact], now: list[Artifact]) -> list[str]:
+    """A path is a module's own folders and then its artifacts. Another module's has no file."""
+    own, rest = path[: len(path) - len(was)], path[len(path) - len(was) :]
+    if len(rest) != len(was) or any(e.path not in ("", p) for e, p in zip(was, rest, strict=True)):
+        raise NeedsBuildError("the build changes its class path")
+    modules = {each[:4]: entry for each, entry in zip(was, rest, strict=True)}
+    if any(not each.path and each[:4] not in modules for each in now):
+        raise NeedsBuildError("it needs another module")
+    return own + [each.path or modules[each[:4]] for each in now]
