@@ -28,7 +28,6 @@ class Exited:
     status: int
     output: str
     """The end of what it printed."""
-    has_asked: bool
 
 
 class Child:
@@ -68,7 +67,7 @@ class Child:
         self, answer: Callable[[], str], echo: Callable[[bytes], None], tick: Callable[[], None]
     ) -> Exited:
         """Until it exits. `tick` is called now and then, and after every answer."""
-        output, has_asked = bytearray(), False
+        output = bytearray()
         try:
             tick()
             while (chunk := self._next(tick)) != b"":
@@ -78,11 +77,10 @@ class Child:
                 if (found := output.find(_QUESTION, start)) >= 0:
                     del output[found : found + len(_QUESTION)]
                     self.tell(answer())
-                    has_asked = True
                 if len(output) > 2 * _KEPT_BYTES:
                     del output[:_KEPT_BYTES]
                 tick()
-            return Exited(self._process.wait(), output.decode(errors="replace"), has_asked)
+            return Exited(self._process.wait(), output.decode(errors="replace"))
         finally:
             self.stop()
 

@@ -59,7 +59,7 @@ def jdk_class_bytes(name: str) -> bytes | None:
     return bytes(writer.toByteArray())
 
 
-def _print(reader: Any, options: int) -> list[str]:
+def printed(reader: Any, options: int) -> list[str]:
     """The class's header, then the text of each field and method."""
     out = java_class("java.io.StringWriter")()
     printer = java_class("io.finerts.asm.util.TraceClassVisitor")(
@@ -74,8 +74,8 @@ def _read(name: str, data: bytes) -> ClassSummary:
     reader = java_class("io.finerts.asm.ClassReader")(data, 0, len(data))
     node = java_class("io.finerts.asm.tree.ClassNode")()
     reader.accept(node, _SKIP_CODE | _SKIP_DEBUG)
-    header, *declarations = _print(reader, _SKIP_CODE)
-    texts = _print(reader, _SKIP_DEBUG | _SKIP_FRAMES)[1:]
+    header, *declarations = printed(reader, _SKIP_CODE)
+    texts = printed(reader, _SKIP_DEBUG | _SKIP_FRAMES)[1:]
     heads = [(str(f.name), str(f.desc), int(f.access)) for f in node.fields.toArray()]
     heads += [(f"{m.name}{m.desc}", str(m.desc), int(m.access)) for m in node.methods.toArray()]
     internal = str(node.name)

@@ -52,7 +52,8 @@ def build_options(command: Command) -> Command:
 
 def here() -> tuple[str, BuildTool, Plugins]:
     """The root of the project that the command was given in."""
-    plugins, wanted = Plugins(), click.get_current_context().meta.get(_TOOL)
+    plugins, context = Plugins(), click.get_current_context(silent=True)
+    wanted = context.meta.get(_TOOL) if context else ""
     return (*find_project(os.getcwd(), plugins.build_tools, wanted or ""), plugins)
 
 

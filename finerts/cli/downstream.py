@@ -9,7 +9,7 @@ from finerts.build.sandbox import Limits, require_isolation, why_not_isolated
 from finerts.cli import library
 from finerts.cli.common import output_options
 from finerts.cli.pages import Form, page_options
-from finerts.ecosystem.clients import ECOSYSTEMS_CREDIT, named_clients
+from finerts.ecosystem.clients import ECOSYSTEMS, ECOSYSTEMS_CREDIT, LOCAL, named_clients
 from finerts.ecosystem.downstream.driver import Downstream, with_tests
 from finerts.ecosystem.downstream.job import COMPARE
 from finerts.errors import Exit, UsageError
@@ -17,7 +17,7 @@ from finerts.facts.ecosystem import DEFAULT, TECHNIQUES
 from finerts.report.ecosystem import comparison_page, downstream_document, downstream_page
 from finerts.report.printer import Printer
 
-_SOURCES = click.Choice([library.LOCAL, library.ECOSYSTEMS])
+_SOURCES = click.Choice([LOCAL, ECOSYSTEMS])
 _POSITIVE = click.IntRange(1, 10**6)
 
 
@@ -66,9 +66,7 @@ def downstream(
 ) -> Exit:
     """Run those of a library's clients' tests that a change from A to B affects."""
     form = Form(printer := Printer(verbose, quiet), as_json, markdown, html)
-    clients = named_clients(names, files)
-    if not clients and not discover:
-        raise UsageError("no client was named", hint="give `--client`, `--clients` or `--discover`")
+    clients = named_clients(names, files, needed=not discover)
     if discover and not (unsandboxed or scheduler):
         require_isolation("clients that you did not name")
     if not scheduler and (reason := why_not_isolated()):
@@ -77,9 +75,8 @@ def downstream(
         steps = finder.between(old, new) if compare else [old, new]
         versions = finder.named(steps)
         for source in discover:
-            found = library.candidates(source, "-tests.jar", versions[0], workshop)
             known = {client.name for client in clients}
-            more = with_tests(found, versions[0], workshop, max_clients)
+            more = with_tests(source, versions[0], workshop, max_clients)
             clients += [client for client in more if client.name not in known]
         if not clients:
             raise UsageError("no client with published tests was found")
@@ -92,7 +89,7 @@ def downstream(
             results.append(each)
             verdict = "compared" if compare and not each.error else each.verdict
             printer.note(f"[{len(results)}/{len(clients)}] {each.client}: {verdict}")
-    credit = ECOSYSTEMS_CREDIT * (library.ECOSYSTEMS in discover)
+    credit = ECOSYSTEMS_CREDIT * (ECOSYSTEMS in discover)
     page = (comparison_page if compare else downstream_page)(steps, results, credit)
     form.show(page, downstream_document(steps, results))
     if any(each.is_broken for each in results):

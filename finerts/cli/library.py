@@ -7,14 +7,12 @@ import click
 
 from finerts.build.maven.command import Maven
 from finerts.cli.common import Command, here
-from finerts.ecosystem.clients import MOST_CLIENTS, dependents, in_repository
-from finerts.ecosystem.versions import WORKING_TREE, Version, Versions
+from finerts.ecosystem.clients import MOST_CLIENTS
+from finerts.ecosystem.versions import WORKING_TREE, Versions
 from finerts.ecosystem.workshop import Workshop, open_workshop
 from finerts.errors import UsageError
-from finerts.facts.artifacts import Artifact
 from finerts.report.printer import Printer
 
-LOCAL, ECOSYSTEMS = "local", "ecosyste.ms"
 unsandboxed_option = click.option(
     "--unsandboxed", is_flag=True, help="Run strangers' code even where it cannot be isolated."
 )
@@ -58,12 +56,3 @@ def library_work(
     is_maven = isinstance(tool, Maven)
     with open_workshop(root * is_maven, arguments if is_maven else ()) as workshop:
         yield workshop, Versions(workshop, here, list(arguments), printer)
-
-
-def candidates(
-    source: str, suffix: str, library: Version, workshop: Workshop
-) -> Iterator[Artifact]:
-    """Artifacts that may be clients. In the local repository, they have a file with `suffix`."""
-    if source == LOCAL:
-        return in_repository(workshop.resolver.answer("repository"), suffix)
-    return dependents(library.identity().key)

@@ -21,6 +21,7 @@ _MODULES = {
     "replay": "replay",
     "upgrades": "upgrades",
     "downstream": "downstream",
+    "usage": "usage",
     "report": "store",
     "merge": "store",
     "clean": "store",

@@ -18,14 +18,17 @@ from finerts.facts.ecosystem import Client
 from finerts.textfiles import listed_in
 
 MOST_CLIENTS = 10_000
+LOCAL, ECOSYSTEMS = "local", "ecosyste.ms"
 ECOSYSTEMS_CREDIT = "Clients were listed by ecosyste.ms, whose data is under CC BY-SA 4.0."
 _PAGE, _TRIES, _LONGEST_WAIT = 100, 4, 60
 
 
-def named_clients(names: Iterable[str], files: Iterable[str]) -> list[Client]:
+def named_clients(names: Iterable[str], files: Iterable[str], needed: bool) -> list[Client]:
     """A path in a file is relative to that file."""
     listed = [(name, "") for name in names]
     listed += [(name, os.path.dirname(file)) for file in files for name in listed_in(file)]
+    if needed and not listed:
+        raise UsageError("no client was named", hint="give `--client`, `--clients` or `--discover`")
     if len(listed) > MOST_CLIENTS:
         raise UsageError(f"there are more than {MOST_CLIENTS:,} clients")
     return list(dict.fromkeys(_named(name, folder) for name, folder in listed))

@@ -7,14 +7,17 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
 from finerts.build.direct.launch import TestJvm, classes_to_run
+from finerts.build.maven.resolver import request
 from finerts.build.planning import Plan, add_to_plan, write_plan
 from finerts.build.sandbox import Sandbox
+from finerts.ecosystem.frameworks import runner_for
+from finerts.ecosystem.workshop import Workshop
 from finerts.facts.names import split_test
 from finerts.facts.recording import FAILED, Case, Recording
 from finerts.facts.task import TestTask
 from finerts.store.journals import Journals
 
-_MOST_JVMS = 4
+_MOST_JVMS, _SHORTEST_SECRET = 4, 8
 
 
 @dataclass
@@ -38,6 +41,34 @@ class Outcomes:
         self.traces = later.traces | self.traces
         self.fatal |= later.fatal
         self.error = later.error
+
+
+def confined(task: TestTask, workshop: Workshop, sandbox: Sandbox) -> TestTask:
+    """A build may have copied the user's variables into its settings."""
+    framework, added = runner_for(task.class_path)
+    workshop.resolver.prefetch(request("runtime", each) for each in added)
+    runner = [e.path for each in added for e in workshop.resolver.artifacts("runtime", each)]
+    harmless = ("HOME", "PWD", "OLDPWD", "TMPDIR", "XDG_CACHE_HOME", "LANG")
+    secrets = [v for n, v in os.environ.items() if len(v) >= _SHORTEST_SECRET and n not in harmless]
+
+    def is_plain(value: str | None) -> bool:
+        return not any(secret in (value or "").replace(sandbox.folder, "") for secret in secrets)
+
+    options = [each for each in task.jvm_options if "jacoco" not in each and is_plain(each)]
+    variables = {n: v for n, v in task.environment.items() if n not in os.environ and is_plain(v)}
+    class_path = [*runner, *task.class_path] if framework == "JUnit4" else task.class_path + runner
+    return replace(
+        task,
+        framework=framework,
+        class_path=list(dict.fromkeys(class_path)),
+        runner_path=[],
+        runner_folders=[],
+        module_options=[],
+        jvm_options=[*options, *sandbox.jvm_options],
+        properties={name: value for name, value in task.properties.items() if is_plain(value)},
+        environment={**dict.fromkeys(os.environ), **variables, **sandbox.environment},
+        writes_reports=True,
+    )
 
 
 class _Clock:
@@ -115,7 +146,7 @@ class ConfinedTests:
             if time.monotonic() > deadline:
                 return f"the tests took more than {sandbox.limits.seconds} s"
             return f"a test hung for {self.patience:.0f} s"
-        if not exited.status and exited.has_asked:
+        if not exited.status and os.path.exists(os.path.join(plan.folder, "done")):
             return ""
         tail = "\n".join(exited.output.splitlines()[-8:])
         return f"the test JVM ended early, with status {exited.status}\n{tail}".strip()

@@ -121,7 +121,7 @@ class Versions:
             copy = repository.root_in(copy)
         self._printer.note(f"Building {shown}")
         tasks = built_tasks(copy, tool, plugins, self._arguments, shown)
-        version = _of_tasks(name, tasks)
+        version = version_of(name, tasks)
         if name != WORKING_TREE:
             self._workshop.cache.put(key, (version.jars, version.dependencies))
         return version
@@ -133,7 +133,7 @@ def published(workshop: Workshop, artifact: Artifact) -> Version:
     return Version(str(artifact), [jar], list(filter(None, others)))
 
 
-def _of_tasks(name: str, tasks: list[TestTask]) -> Version:
+def version_of(name: str, tasks: list[TestTask]) -> Version:
     jars = []
     for task in tasks:
         own = (root for root in task.project_roots if os.path.isdir(root))

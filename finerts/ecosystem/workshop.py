@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from finerts.build.maven.resolver import Resolver
 from finerts.build.tool import default_jdk
@@ -58,16 +59,8 @@ class Workshop:
     def library(self, jar: str) -> Library:
         return library_at(jar, self.files, self.cache)
 
-    def class_files(self, root: str) -> Iterator[tuple[str, bytes]]:
-        """Of a jar or a folder, each with its class's name."""
-        if os.path.isfile(root):
-            entries: Iterable[tuple[str, bytes]] = unzip(root).items()
-        else:
-            classes = (name for name in self.roots.at(root).entries if name.endswith(".class"))
-            entries = ((name, _read(os.path.join(root, name))) for name in classes)
-        for name, data in entries:
-            if name.endswith(".class") and not name.startswith("META-INF/"):
-                yield name[: -len(".class")].replace("/", "."), data
+    def packages_in(self, jars: Iterable[str]) -> set[str]:
+        return {package for jar in jars for package in self.library(jar).packages}
 
     def content_of(self, root: str) -> str:
         return self.files.checksum(root) if os.path.isfile(root) else self.roots.at(root).digest
@@ -78,7 +71,7 @@ class Workshop:
         named = naming(names)
         found: list[str] = self.cache.remember(
             f"users {checksum(self.content_of(root), names)}",
-            lambda: [name for name, data in self.class_files(root) if named.search(data)],
+            lambda: [name for name, data in class_files(root) if named.search(data)],
         )
         return found
 
@@ -92,9 +85,13 @@ def naming(packages: Iterable[str]) -> re.Pattern[bytes]:
     return re.compile(rf"{re.escape(start)}(?:{rests})[\w$]++(?!/)".encode())
 
 
-def _read(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
+def class_files(root: str) -> Iterator[tuple[str, bytes]]:
+    """Of a jar or a folder, each with its class's name."""
+    paths = sorted(Path(root).rglob("*.class"))
+    in_folder = ((path.relative_to(root).as_posix(), path.read_bytes()) for path in paths)
+    for name, data in unzip(root).items() if os.path.isfile(root) else in_folder:
+        if name.endswith(".class") and not name.startswith("META-INF/"):
+            yield name[: -len(".class")].replace("/", "."), data
 
 
 def kept_folder(*key: object) -> str:

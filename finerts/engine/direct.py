@@ -87,7 +87,7 @@ class DirectRun:
             round_.ended(task, failed=False)
             return True
         self._went_direct()
-        run, exited = round_.runs[task.key], Exited(0, "", True)
+        run, exited = round_.runs[task.key], Exited(0, "")
         with round_.timed("tests"):
             if jvm or classes_to_run(task, plan.to_search):
                 jvm = jvm or TestJvm(task, plan.folder, [], brief)

@@ -16,6 +16,8 @@ from finerts.errors import UsageError
 from finerts.facts.hashing import checksum
 
 if TYPE_CHECKING:
+    import pluggy
+
     from finerts.selection.static.techniques import Technique
 
 
@@ -58,6 +60,15 @@ def _installed() -> Any:
     note = os.path.join(user_cache_dir("finerts", appauthor=False), "no-plugins", state)
     if os.path.exists(note):
         return None
+    if (manager := plugin_manager()).get_plugins():
+        return manager.hook
+    with contextlib.suppress(OSError):
+        os.makedirs(note)
+    return None
+
+
+def plugin_manager() -> "pluggy.PluginManager":
+    """With the installed plugins. The hooks of `finerts usage` are declared when it is used."""
     import pluggy
 
     from finerts import hooks
@@ -65,12 +76,10 @@ def _installed() -> Any:
     manager = pluggy.PluginManager("finerts")
     manager.add_hookspecs(hooks)
     try:
-        found = manager.load_setuptools_entrypoints("finerts")
-        manager.check_pending()
+        manager.load_setuptools_entrypoints("finerts")
     except (ImportError, pluggy.PluginValidationError) as error:
         raise UsageError("cannot load a plugin", str(error)) from error
-    if found:
-        return manager.hook
-    with contextlib.suppress(OSError):
-        os.makedirs(note)
-    return None
+    for name, hook in vars(manager.hook).items():
+        if not hook.has_spec() and not name.startswith("finerts_usage_"):
+            raise UsageError("cannot load a plugin", f"`{name}` is not a hook")
+    return manager

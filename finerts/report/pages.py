@@ -77,6 +77,15 @@ def as_markdown(page: Page) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+def within(text: str, most: int) -> str:
+    """In bytes. A long text is cut before a heading, so that no block of code stays open."""
+    data, note = text.encode(errors="replace"), "\n\nThe rest does not fit here."
+    if len(data) <= most:
+        return data.decode()
+    start = data[: most - len(note)].decode(errors="ignore")
+    return (start.rpartition("\n### ")[0] or start) + note
+
+
 def markdown_table(table: Table) -> str:
     def line(cells: Iterable[object]) -> str:
         return f"| {' | '.join(markdown_text(_cell(cell)) for cell in cells)} |"

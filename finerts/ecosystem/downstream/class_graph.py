@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from finerts.ecosystem.workshop import Workshop
+from finerts.ecosystem.workshop import Workshop, class_files
 
 _CLASS_NAME = re.compile(rb"[\w$\x80-\xff]+(?:/[\w$\x80-\xff]+)+")
 
@@ -59,6 +59,6 @@ def _named_in(workshop: Workshop, root: str) -> dict[str, list[str]]:
 
     found: dict[str, list[str]] = workshop.cache.remember(
         f"named {workshop.content_of(root)}",
-        lambda: {name: names(data) for name, data in workshop.class_files(root)},
+        lambda: {name: names(data) for name, data in class_files(root)},
     )
     return found

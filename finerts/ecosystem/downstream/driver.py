@@ -11,13 +11,14 @@ from pathlib import Path
 
 from finerts.build.direct.profile import is_never_input
 from finerts.build.sandbox import Limits
+from finerts.ecosystem.clients import LOCAL, dependents, in_repository
 from finerts.ecosystem.downstream import fleet
 from finerts.ecosystem.downstream.job import Job
 from finerts.ecosystem.downstream.suites import requests_for
 from finerts.ecosystem.versions import Version
-from finerts.ecosystem.workshop import Workshop, kept_folder
+from finerts.ecosystem.workshop import Workshop, class_files, kept_folder
 from finerts.errors import BuildError
-from finerts.facts.artifacts import Artifact, coordinates
+from finerts.facts.artifacts import coordinates
 from finerts.facts.classes import package_of, simple_name
 from finerts.facts.ecosystem import Client, ClientResult
 from finerts.facts.hashing import checksum
@@ -99,9 +100,7 @@ class Downstream:
             except BuildError:
                 return ()
             users = set(workshop.users(jar, packages))
-            return (
-                (data for name, data in workshop.class_files(jar) if name in users) if users else ()
-            )
+            return (data for name, data in class_files(jar) if name in users) if users else ()
 
         def score(client: Client) -> int:
             total = 0
@@ -113,12 +112,14 @@ class Downstream:
         return sorted(clients, key=score, reverse=True)
 
 
-def with_tests(
-    candidates: Iterable[Artifact], library: Version, workshop: Workshop, most: int
-) -> list[Client]:
+def with_tests(source: str, library: Version, workshop: Workshop, most: int) -> list[Client]:
     """Those that publish their tests, and have the library among their tests' dependencies."""
-    packages = {package for jar in library.jars for package in workshop.library(jar).packages}
-    candidates = islice(candidates, max(most * _LOOKED_AT_PER_CLIENT, 200))
+    if source == LOCAL:
+        listed = in_repository(workshop.resolver.answer("repository"), "-tests.jar")
+    else:
+        listed = dependents(library.identity().key)
+    packages = workshop.packages_in(library.jars)
+    candidates = islice(listed, max(most * _LOOKED_AT_PER_CLIENT, 200))
     found: list[Client] = []
     while len(found) < most and (batch := list(islice(candidates, _ASKED_AT_ONCE))):
         workshop.resolver.prefetch(requests_for(each)[0] for each in batch)

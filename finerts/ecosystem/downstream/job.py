@@ -82,7 +82,7 @@ def _work(job: Job, workshop: Workshop, result: ClientResult) -> None:
 
 
 def _links(workshop: Workshop, old: TestTask, new: TestTask, library: Version) -> list[BrokenLink]:
-    packages = {package for jar in library.jars for package in workshop.library(jar).packages}
+    packages = workshop.packages_in(library.jars)
     own = (root for root in old.project_roots if root not in (*old.probed, *old.test_folders))
     users = [name for root in own for name in workshop.users(root, packages)]
     then, now = (workshop.program(task.project_roots, task.class_path) for task in (old, new))

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from pyroaring import BitMap
@@ -72,6 +73,10 @@ class Judge:
             if technique != "JJ":
                 self._settle(new, before, after, broken - flaky)
             changes = self._changes(known, new, after) if broken - flaky else {}
+        if not (broken or after.error):
+            # The new version may well be the next run's old one.
+            both = Outcomes(before.statuses | after.statuses, before.roots | after.roots)
+            _keep(self._file_of(new, technique != "JJ"), replace(both, fatal=before.fatal))
         result = self._result
         result.tests += len(before.statuses.keys() | after.statuses.keys())
         result.error = result.error or after.error
@@ -103,16 +108,14 @@ class Judge:
     def _run(self, task: TestTask, forced: dict[str, Reason] | None = None) -> TaskRun:
         return TaskRun(self._project, task, forced or {}, None)
 
+    def _file_of(self, task: TestTask, recorded: bool) -> Path:
+        contents = list(map(self._workshop.content_of, task.class_path))
+        key = checksum(task.key, recorded, self._run(task).present.value(LAUNCH), contents)
+        return Path(self._project.root, f"outcomes-{key}.json")
+
     def _baseline(self, task: TestTask, recorded: bool) -> Outcomes:
         """How the tests end on the old version. They run only the first time."""
-        run = self._run(task)
-        key = checksum(
-            task.key,
-            recorded,
-            run.present.value(LAUNCH),
-            [*map(self._workshop.content_of, task.class_path)],
-        )
-        path = Path(self._project.root, f"outcomes-{key}.json")
+        path = self._file_of(task, recorded)
         if path.exists():
             statuses, roots, fatal = json.loads(path.read_text("ascii"))
             return Outcomes(statuses, roots, fatal=set(fatal))
@@ -124,12 +127,10 @@ class Judge:
                 found.statuses |= dict.fromkeys(unaffected, PASSED)
                 found.roots |= {test: known.history.passes[test][0].root for test in unaffected}
             else:
-                found = self._tests.run_plain(task, _test_classes(run), ())
+                found = self._tests.run_plain(task, _test_classes(self._run(task)), ())
         if found.error or not found.statuses:
             raise BuildError("on the old version", found.error or "no test was found")
-        partial = path.with_suffix(".partial")
-        partial.write_text(json.dumps([found.statuses, found.roots, sorted(found.fatal)]), "ascii")
-        partial.replace(path)
+        _keep(path, found)
         return found
 
     def _selected(
@@ -197,6 +198,12 @@ class Judge:
         words = {n: describe(name) for n, name in names.items() if then(name) != now(name)}
         changed = BitMap(words)
         return {test: {words[n] for n in its & changed} for test, its in footprints.items()}
+
+
+def _keep(path: Path, found: Outcomes) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_text(json.dumps([found.statuses, found.roots, sorted(found.fatal)]), "ascii")
+    partial.replace(path)
 
 
 def _test_classes(run: TaskRun) -> list[str]:

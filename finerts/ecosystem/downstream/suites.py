@@ -8,8 +8,9 @@ from dataclasses import replace
 from finerts.build.maven.resolver import request
 from finerts.build.sandbox import Sandbox
 from finerts.build.tool import find_project
+from finerts.ecosystem.confined_tests import confined
 from finerts.ecosystem.copies import copy_project
-from finerts.ecosystem.frameworks import is_framework, runner_for
+from finerts.ecosystem.frameworks import is_framework
 from finerts.ecosystem.versions import Version, built_tasks
 from finerts.ecosystem.workshop import Workshop
 from finerts.engine.plugins import Plugins
@@ -20,7 +21,6 @@ from finerts.facts.task import TestTask
 
 MOST_UNPACKED_BYTES = 1 << 30
 _TEST_CLASSES = ["**/Test*", "**/*Test", "**/*Tests", "**/*TestCase"]
-_SHORTEST_SECRET = 8
 
 
 def requests_for(artifact: Artifact) -> list[str]:
@@ -68,34 +68,6 @@ def _published(artifact: Artifact, workshop: Workshop, scratch: str) -> TestTask
     return replace(task, test_folders=[classes], includes=_TEST_CLASSES, excludes=["**/*$*"])
 
 
-def confined(task: TestTask, workshop: Workshop, sandbox: Sandbox) -> TestTask:
-    """A build may have copied the user's variables into its settings."""
-    framework, added = runner_for(task.class_path)
-    workshop.resolver.prefetch(request("runtime", each) for each in added)
-    runner = [e.path for each in added for e in workshop.resolver.artifacts("runtime", each)]
-    harmless = ("HOME", "PWD", "OLDPWD", "TMPDIR", "XDG_CACHE_HOME", "LANG")
-    secrets = [v for n, v in os.environ.items() if len(v) >= _SHORTEST_SECRET and n not in harmless]
-
-    def is_plain(value: str | None) -> bool:
-        return not any(secret in (value or "").replace(sandbox.folder, "") for secret in secrets)
-
-    options = [each for each in task.jvm_options if "jacoco" not in each and is_plain(each)]
-    variables = {n: v for n, v in task.environment.items() if n not in os.environ and is_plain(v)}
-    class_path = [*runner, *task.class_path] if framework == "JUnit4" else task.class_path + runner
-    return replace(
-        task,
-        framework=framework,
-        class_path=list(dict.fromkeys(class_path)),
-        runner_path=[],
-        runner_folders=[],
-        module_options=[],
-        jvm_options=[*options, *sandbox.jvm_options],
-        properties={name: value for name, value in task.properties.items() if is_plain(value)},
-        environment={**dict.fromkeys(os.environ), **variables, **sandbox.environment},
-        writes_reports=True,
-    )
-
-
 def with_library(task: TestTask, version: Version, old: Version, workshop: Workshop) -> TestTask:
     """The library is probed, and so is each jar that leads into it.
 
@@ -120,7 +92,7 @@ def with_library(task: TestTask, version: Version, old: Version, workshop: Works
                 added += [] if twins else [other]
     class_path = list(dict.fromkeys([*(swapped.get(p, p) for p in task.class_path), *added]))
     own = [jar for jar in needed if jar in version.jars]
-    packages_used = {package for jar in own for package in workshop.library(jar).packages}
+    packages_used = workshop.packages_in(own)
     probed = [
         path
         for path in class_path

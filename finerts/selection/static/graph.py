@@ -131,11 +131,11 @@ class MemberGraph(Graph):
             return f"init {owner}", f"{'object' if key else 'type'} {owner}"
         node = f"call {owner}#{key}"
         if node not in self._edges:
-            self._edges[node] = [f"type {owner}", *self._targets(owner, key)]
+            self._edges[node] = [f"type {owner}", *self.targets(owner, key)]
         inherited = self._program.outside_supertypes(owner) if len(self._edges[node]) == 1 else ()
         return node, *(n for each in inherited for n in self._outside(Reference(how, each, key)))
 
-    def _targets(self, owner: str, key: str) -> list[str]:
+    def targets(self, owner: str, key: str) -> list[str]:
         if key[0] == "<":
             return [f"{owner}#{key}"]
         declarers = self._program.declarers(owner, key)

@@ -1,5 +1,6 @@
 package io.finerts.agent;
 
+import io.finerts.agent.calls.Guard;
 import io.finerts.agent.frameworks.FrameworkHooks;
 import io.finerts.agent.jdk.ClassHooks;
 import io.finerts.agent.jdk.FileHooks;
@@ -8,11 +9,13 @@ import io.finerts.agent.jdk.SettingHooks;
 import io.finerts.agent.record.Journal;
 import io.finerts.agent.record.Plan;
 import io.finerts.agent.record.Recorder;
+import io.finerts.agent.rewrite.OnlyHooks;
 import io.finerts.agent.rewrite.Transformer;
 import io.finerts.agent.state.Layout;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,8 +29,17 @@ import java.util.jar.JarFile;
 public final class Agent {
   private Agent() {}
 
-  /** The option is the path of a plan. The journal is written beside it. */
-  public static void premain(String option, Instrumentation instrumentation) throws IOException {
+  /**
+   * The option is the path of a plan, beside which the journal is written. With {@code guard} in
+   * its place, the JVM runs generated calls.
+   */
+  public static void premain(String option, Instrumentation instrumentation)
+      throws IOException, UnmodifiableClassException {
+    if (option.equals("guard")) {
+      Guard.register();
+      OnlyHooks.install(instrumentation);
+      return;
+    }
     Plan.read(new File(option));
     Journal.open(Plan.folder());
     List<String> classPath = classPath();

@@ -31,6 +31,9 @@ public final class Direct {
         Plan.values("run").removeIf(name -> !canLoad(name, loader));
       }
       ((Runnable) AdapterLoader.create(Plan.values("framework").get(0) + "Main", loader)).run();
+      Hooks.mute(true);
+      // The status alone would not tell this from a test that calls System.exit(0).
+      new File(Plan.folder(), "done").createNewFile();
     } catch (Throwable failure) {
       failure.printStackTrace();
       status = 1;

@@ -54,6 +54,13 @@ public abstract class Hook {
   /** Runs when the method returns or throws, with the reference that it returned or threw. */
   protected void exit(Object entered, Object result, boolean thrown) throws Exception {}
 
+  /** The one thing that a hook can throw at its caller. */
+  public static final class Refusal extends Error {
+    private static final long serialVersionUID = 1;
+
+    public Refusal() {}
+  }
+
   static final class Site {
     final Hook hook;
     final boolean required;

@@ -38,6 +38,8 @@ public final class Hooks {
       thread.busy = true;
       try {
         result = hook.enter(self, first, second);
+      } catch (Hook.Refusal refusal) {
+        throw refusal;
       } catch (Throwable failure) {
         Journal.fault(hook.getClass().getName(), failure);
       } finally {

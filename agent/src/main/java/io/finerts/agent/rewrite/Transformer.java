@@ -37,7 +37,13 @@ public final class Transformer implements ClassFileTransformer {
     boolean before = Hooks.mute(true);
     ProbedClass.registerHook();
     Caller.isTestFramework(""); // A class that the transformer uses cannot be loaded through it.
-    instrumentation.addTransformer(new Transformer(), true);
+    add(new Transformer(), instrumentation);
+    Hooks.mute(before);
+  }
+
+  static void add(ClassFileTransformer transformer, Instrumentation instrumentation)
+      throws UnmodifiableClassException {
+    instrumentation.addTransformer(transformer, true);
     List<Class<?>> loaded = new ArrayList<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
       if (Hook.SITES.containsKey(type.getName()) || Plan.isProjectClass(type.getName())) {
@@ -45,7 +51,6 @@ public final class Transformer implements ClassFileTransformer {
       }
     }
     instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
-    Hooks.mute(before);
   }
 
   /** Lists what a later JVM can load before it knows which tests it is to run. */

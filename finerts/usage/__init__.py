@@ -1,0 +1,1 @@
+"""Turns clients' use of a library into regression tests."""

@@ -1,0 +1,1 @@
+"""Checks on GitHub, and its code search. The only home of githubkit."""

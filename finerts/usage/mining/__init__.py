@@ -1,0 +1,1 @@
+"""From clients' classes to patterns."""
