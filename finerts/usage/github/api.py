@@ -1,5 +1,6 @@
 """GitHub's REST API, as far as finerts uses it."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ except ImportError as missing:
 CHECK_NAME, REPOSITORY = "finerts usage", r"\w[\w.-]*/(?!\.\.?(?: |$))[\w.-]+"
 _MOST_BYTES, _ANNOTATIONS_AT_ONCE, _MOST_ANNOTATIONS, _LONGEST_TITLE = 65_535, 50, 500, 255
 _TIMEOUT = 120
+
+# It logs a traceback when it waits for a rate limit.
+logging.getLogger("githubkit").addHandler(logging.NullHandler())
 
 
 class Service:
