@@ -49,18 +49,17 @@ def main() -> None:
             failing = [
                 {its for its, _ in failures(sources, v, workshop)} for v in (old, new) if tests
             ]
-        lines = {its: "{member} {old} {new}".format(**each) for its, each in tests.items()}
+        lines = {
+            its: "{member} {old} {new}\n    {statements}".format(**each)
+            for its, each in tests.items()
+        }
         real = failing[1] - failing[0] if tests else set()
-        is_found = any(re.search(cases[name]["shows"], lines[its]) for its in real)
+        is_found = any(re.search(cases[name]["shows"], lines[its], re.S) for its in real)
         found += is_found
         print(
             name, "found" if is_found else "NOT FOUND", f"({len(real)} of {len(tests)} tests hold)"
         )
-        for its, each in tests.items():
-            print(
-                f"  {lines[its][:200]}\n    {each['statements'][:400]}".replace(";\n", "; "),
-                flush=True,
-            )
+        print("".join(f"  {line[:600]}\n" for line in lines.values()), end="", flush=True)
     print(f"found {found}")
 
 

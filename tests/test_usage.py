@@ -141,8 +141,7 @@ def test_settings_narrow_it_and_mining_again_gives_the_same_files(project, tmp_p
 def test_generated_tests_pass_in_a_real_build_and_touch_nothing(project):
     outcome = project.finerts("usage", "generate", "--json")
     assert sorted(outcome.json["untested"]) == [
-        f"lib.Tools#{name}"
-        for name in ("coin()", "moody()", "quit()", "start(String)")
+        f"lib.Tools#{name}" for name in ("coin()", "moody()", "quit()", "start(String)")
     ]
     tests = project.path("finerts-usage/tests")
     written = {path.name: path.read_text() for path in tests.rglob("*.java")}

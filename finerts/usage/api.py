@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 from finerts.facts import classes as flags
-from finerts.facts.classes import is_method, simple_name
+from finerts.facts.classes import is_method, package_of, simple_name
 from finerts.facts.usage import OBJECT, Member, Pattern, class_in, descriptor_of, types_in
 from finerts.selection.linking import resolved
 from finerts.selection.program import Program
@@ -31,7 +31,7 @@ class Api:
         if summary := self.program.summary(name):
             around = not summary.outer or self.is_nameable(descriptor_of(summary.outer))
             return bool(summary.access & flags.PUBLIC) and summary.made_in is None and around
-        return name.startswith(_JDK) or self.program.classes.outside_class(name) is not None
+        return name.startswith(_JDK) or bool(self.program.classes.libraries_with(package_of(name)))
 
     def _supertypes(self, descriptor: str) -> frozenset[str]:
         name = class_in(descriptor)
@@ -128,7 +128,7 @@ class Api:
                 if self.has(member.result) and name not in ("valueOf", "$values") * bool(
                     summary.access & flags.ENUM
                 ):
-                    for kind in filter(self.has, self.supertypes(member.result)):
+                    for kind in self.supertypes(member.result):
                         found[kind].append(member)
         return {
             kind: sorted(

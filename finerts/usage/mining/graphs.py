@@ -10,7 +10,7 @@ from finerts.bytecode.flow import ClassFlow, MethodFlow
 from finerts.facts.classes import package_of
 from finerts.facts.names import readable
 from finerts.facts.references import NAMING_LINE, parse_references
-from finerts.facts.usage import Call, Member, UsageGraph, Value, descriptor_of, types_in
+from finerts.facts.usage import NULL, Call, Member, UsageGraph, Value, descriptor_of, types_in
 from finerts.usage.mining.literals import array_of, made_by_jdk, typed
 
 _INSTRUCTION = re.compile(r"(INVOKE(?!DYN)\w+|GET\w+|PUT\w+) ([\w/$]+)\.([\w$<>]+) (?:: )?(\S+)")
@@ -203,7 +203,8 @@ class _Builder:
                 continue
             for at, line in enumerate(method.code):
                 if line.startswith("PUT") and store in line:
-                    return self._inputs(frame, at, (member.descriptor,), depth - 1)[0]
+                    values = self._inputs(frame, at, (member.descriptor,), depth - 1)[0]
+                    return [each for each in values if each != NULL]  # It is set later.
         return []
 
 

@@ -134,7 +134,7 @@ def _passed_on(calls: Sequence[Call], choices: Sequence[Value], among: list[int]
     return source
 
 
-def _literal(calls: Sequence[Call], choices: Sequence[Value], depth: int = 3) -> Value | None:
+def _literal(calls: Sequence[Call], choices: Sequence[Value], depth: int = 2) -> Value | None:
     """Another call of the library counts too, with the literals that went into it."""
     for value in sorted(choices, key=lambda each: each[0] in ("ref", "null")):
         if value[0] != "ref":

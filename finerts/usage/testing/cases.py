@@ -1,12 +1,15 @@
 """Walks and rewrites the values in a case."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from finerts.facts.usage import STRING, Case, Statement, Value
 
-_CAN_CHANGE = ("java.util.", "java.io.", "java.lang.StringB", "java.nio.ByteBuffer")
+_CAN_CHANGE = re.compile(
+    r"\[|Ljava/(util/\w*(List|Set|Map)|io/\w*(Writer|OutputStream)|lang/StringB|nio/Byte)"
+)
 
 
 class Slot(NamedTuple):
@@ -54,33 +57,31 @@ def with_value(case: Case, path: tuple[int, ...], new: Value) -> Case:
 
 
 def flattened(case: Case) -> Case:
-    """Receivers, and arguments that a call can change, get statements of their own."""
+    """The library's objects, and arguments that a call can change, get statements of their own."""
     statements: list[Statement] = []
     moved: list[int] = []
 
-    def hoisted(member_has_receiver: bool, n: int, value: Value) -> Value:
+    def hoisted(depth: int, _: int, value: Value) -> Value:
         if value[0] == "ref":
             return "ref", moved[value[1]]
         is_made = value[0] == "make" and value[1].how != "constant"
-        can_change = is_made and (
-            value[1].result[0] == "["
-            or (value[1].how == "new" and value[1].owner.startswith(_CAN_CHANGE))
-        )
-        if can_change or value[0] == "array" or (is_made and member_has_receiver and not n):
+        of_library = is_made and not value[1].owner.startswith("java.")
+        value = _rebuilt(value, partial(hoisted, 0 if of_library else depth + 1))
+        can_change = value[0] == "array" or (is_made and _CAN_CHANGE.match(value[1].result))
+        if of_library or (can_change and not depth):
             statements.append(Statement(value))
             return "ref", len(statements) - 1
         return value
 
     for value, times in case:
-        statements.append(
-            Statement(_rebuilt(value, partial(hoisted, value[1].has_receiver)), times)
-        )
+        statements.append(Statement(_rebuilt(value, partial(hoisted, 0)), times))
         moved.append(len(statements) - 1)
     return tuple(statements)
 
 
 def references(value: Value) -> list[int]:
-    return [part[1] for part, _ in _parts(value) if part[0] == "ref"]
+    """The statements that it uses."""
+    return [value[1]] if value[0] == "ref" else [n for p, _ in _parts(value) for n in references(p)]
 
 
 def without(case: Case, dropped: int) -> Case | None:
@@ -94,7 +95,9 @@ def without(case: Case, dropped: int) -> Case | None:
         return None
 
     def renumbered(_: int, part: Value) -> Value:
-        if part[0] != "ref" or part[1] < dropped:
+        if part[0] != "ref":
+            return _rebuilt(part, renumbered)
+        if part[1] < dropped:
             return part
         return instead if instead and part[1] == dropped else ("ref", part[1] - 1)
 

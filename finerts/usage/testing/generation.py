@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 from finerts.facts.usage import SYNTHETIC, Case, Pattern, Seen, UsageTest, Value
-from finerts.usage.testing.cases import size
+from finerts.usage.testing.cases import references, size
 from finerts.usage.testing.worker import ELSEWHERE, HANGS, Worker
 
 CANDIDATES = 30
@@ -91,7 +91,7 @@ def _masked(test: UsageTest, others: list[Seen | None]) -> UsageTest | None:
         if all(each.get(place) == what for each in runs)
         and len(repr(what)) < _LONGEST_LITERAL
         and not _tells_the_time(what, test.case)
-        and (place[1] or not _is_input(test, place[0]))
+        and not _is_input(test, *place)
     }
     is_void = test.pattern.steps[-1].member.result == "V"
     steady = {
@@ -102,9 +102,14 @@ def _masked(test: UsageTest, others: list[Seen | None]) -> UsageTest | None:
     return test._replace(seen=steady) if steady or is_void else None
 
 
-def _is_input(test: UsageTest, at: int) -> bool:
+def _is_input(test: UsageTest, at: int, how: str) -> bool:
+    """Of what was made only to fill a hole, just what the pattern does to it is checked."""
     value = test.case[at].value
-    return value[0] != "make" or all(value[1] != step.member for step in test.pattern.steps)
+    is_step = value[0] == "make" and any(value[1] == step.member for step in test.pattern.steps)
+    is_argument = any(
+        at in references(each.value) for each in test.case[-len(test.pattern.steps) :]
+    )
+    return not is_step and not (how and is_argument)
 
 
 def _tells_the_time(what: Value, case: Case) -> bool:

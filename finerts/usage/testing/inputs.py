@@ -28,15 +28,13 @@ class Inputs:
                     known = self._literals[hole]
                     if (
                         value
-                        and value not in known
+                        and value not in (NULL, *known)
                         and len(known) < _MOST_LITERALS
                         and self._is_usable(value)
                     ):
                         known.append(value)
         for member in dict.fromkeys(step.member for each in patterns for step in each.steps):
-            for kind in (
-                filter(api.has, api.supertypes(member.result)) if api.can_call(member) else ()
-            ):
+            for kind in api.supertypes(member.result) if api.can_call(member) else ():
                 self._mined[kind].append(member)
         self._makers = cache(self._find_makers)
 
@@ -76,7 +74,13 @@ class Inputs:
     def fill(self, value: Value, choose: Random, depth: int = _DEEPEST, like: str = "") -> Value:
         """`like` is the type to take for `Object`, so that keys and items go together."""
         if value[0] == "any":
-            return self.fill(self._new(value[1], choose, depth, like), choose, depth - 1, like)
+            new, is_like = self._new(value[1], choose, depth, like), value[1] in (OBJECT, like)
+            return self.fill(
+                new,
+                choose,
+                (_DEEPEST if value[1] == OBJECT and like else depth) - 1,
+                "" if is_like else like,
+            )
         if value[0] == "make":
             inputs = (
                 self._or_literal((value[1], n), each, choose, depth)
@@ -100,7 +104,9 @@ class Inputs:
         return choose.choice(known) if known and choose.random() < 0.6 else value
 
     def _new(self, kind: str, choose: Random, depth: int, like: str) -> Value:
-        kind = BOXES.get(kind) or (like if kind == OBJECT and like else kind)
+        if kind == OBJECT and like:
+            kind, depth = like, _DEEPEST
+        kind = BOXES.get(kind, kind)
         if known := ORDINARY.get(kind) or TEMPLATES.get(kind):
             return known[min(choose.randrange(len(known)), choose.randrange(len(known)))]
         if kind[0] == "[":
@@ -119,6 +125,13 @@ class Inputs:
 
     def case(self, pattern: Pattern, example: Example | None, choose: Random) -> Case:
         given, like = iter(example or ()), choose.choice(("", "I", *[origins.STRING] * 3))
+        narrowed = [
+            kind
+            for step in pattern.steps
+            for link, kind in zip(step.links, step.member.inputs, strict=True)
+            if link is not None and pattern.steps[link].member.result == OBJECT != kind
+        ]
+        like = choose.choice(narrowed) if narrowed and choose.random() < 0.8 else like
         statements = []
         for member, links, loops in pattern.steps:
             inputs = []

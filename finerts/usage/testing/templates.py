@@ -94,7 +94,15 @@ _BY_NAME: dict[str, list[Value]] = {
     "lang.StringBuilder lang.Appendable": [_BUILDER],
     "lang.StringBuffer": [_make("new", "lang.StringBuffer", "(~lang/String;)V")],
     "lang.Class lang.reflect.Type": [
-        ("class", each) for each in (STRING, *BOXES, OBJECT, "[I", "Ljava/util/ArrayList;")
+        ("class", each)
+        for each in (
+            STRING,
+            "Ljava/util/concurrent/TimeUnit;",
+            *BOXES,
+            OBJECT,
+            "[I",
+            "Ljava/util/ArrayList;",
+        )
     ],
     "lang.Enum util.concurrent.TimeUnit": _constants(
         "util.concurrent.TimeUnit", "SECONDS MILLISECONDS DAYS"
@@ -107,11 +115,22 @@ _BY_NAME: dict[str, list[Value]] = {
     "util.Map$Entry": [
         _make("new", "util.AbstractMap$SimpleEntry", "(~lang/Object;~lang/Object;)V")
     ],
+    "util.stream.Stream": [_make("call", "util.List#stream", "()~util/stream/Stream;", _LIST)],
+    "lang.reflect.Method": [
+        _make(
+            "call",
+            "lang.Class#getMethod",
+            "(~lang/String;[~lang/Class;)~lang/reflect/Method;",
+            ("class", OBJECT),
+            ("string", "equals"),
+            ("array", "Ljava/lang/Class;", (("class", OBJECT),)),
+        )
+    ],
     "util.Properties": [_make("new", "util.Properties", "()V")],
     "util.Optional": [
         _make("static", "util.Optional#ofNullable", "(~lang/Object;)~util/Optional;")
     ],
-    "util.Comparator": [_make("static", "util.Comparator#naturalOrder", "()~util/Comparator;")],
+    "util.Comparator": [_make("static", "util.Collections#reverseOrder", "()~util/Comparator;")],
     "util.Locale": _constants("util.Locale", "ENGLISH GERMANY ROOT"),
     "util.TimeZone": [
         _make(

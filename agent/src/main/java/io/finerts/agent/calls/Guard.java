@@ -30,6 +30,7 @@ public final class Guard {
   public static void register() {
     File home = new File(System.getProperty("java.home"));
     allowReading(home.getName().equals("jre") ? home.getParent() : home.getPath());
+    allowReading(System.getProperty("java.class.path"));
     for (String system : "/dev/random /dev/urandom /proc /sys /etc /usr/share".split(" ")) {
       allowReading(system);
     }
@@ -67,7 +68,7 @@ public final class Guard {
       }
     }.onAny("java.lang.ProcessBuilder", "start")
         .onAny("java.lang.ProcessHandleImpl", "destroy")
-        .onAny("java.lang.Runtime", "exit(", "halt(", "addShutdownHook(")
+        .onAny("java.lang.Runtime", "exit(", "halt(")
         .onAny(FILE, "createTempFile(")
         .onAny("java.util.prefs.Preferences", "userRoot(", "systemRoot(")
         .onAny("java.net.InetAddress", "getAllByName(", "getLocalHost(", "getHostFromNameService(")

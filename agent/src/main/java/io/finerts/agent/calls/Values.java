@@ -110,11 +110,15 @@ final class Values {
     Class<?> type = type(words.next());
     boolean echoes = words.next().equals("echo");
     Object result = echoes ? null : read(words, variables);
+    Object identity = new Object();
     return Proxy.newProxyInstance(
         library,
         new Class<?>[] {type},
         (self, method, arguments) -> {
-          if (method.isDefault() || method.getDeclaringClass() == Object.class) {
+          if (method.getDeclaringClass() == Object.class) {
+            return method.getName().equals("equals") ? self == arguments[0] : method.invoke(identity);
+          }
+          if (method.isDefault()) {
             Guard.tripped = true;
             throw new Unusable();
           }
