@@ -101,9 +101,9 @@ def test_bad_input(recorded, words, cause):
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_the_github_recipes_pass_actionlint():
-    page = (Path(__file__).parent.parent / "docs/ci.md").read_text()
+    page = "".join(path.read_text() for path in Path(__file__).parents[1].glob("docs/*.md"))
     recipes = re.findall(r"```yaml\n(name: .*?)```", page, re.DOTALL)
-    assert len(recipes) == 2
+    assert len(recipes) == 3
     for recipe in recipes:
         checked = subprocess.run(["actionlint", "-"], input=recipe, capture_output=True, text=True)
         assert checked.returncode == 0, checked.stdout

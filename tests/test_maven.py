@@ -172,3 +172,15 @@ def test_a_store_restored_elsewhere_still_skips(tmp_path):
     shutil.copytree(recorded.root / ".mrts", restored.root / ".mrts")
     restored.edit(CALC, "return 1", "return 0")
     assert restored.run(CI="true").ran == {"one"}
+
+
+def test_the_store_passes_a_licence_check_that_ignores_gitignore(tmp_path):
+    only_ours = "<includes><include>.mrts/**</include></includes>"
+    rat = plugin(
+        "org.apache.rat:apache-rat-plugin:0.15", "check", configuration=only_ours, phase="validate"
+    )
+    project = Project(
+        tmp_path, {"test/OneTest.java": "class OneTest { @Test void one() {} }"}, plugins=rat
+    )
+    project.write({".mrts/lock": ""})
+    assert project.record().run("--via-build").status == 0

@@ -80,6 +80,9 @@ class Trial:
     ran: int = 0
     findings: list[Finding] = field(default_factory=list)
     errors: str = ""
+    why_build: str = ""
+    """Why it went through Maven, if so."""
+    seconds: float = 0.0
 
     @property
     def is_broken(self) -> bool:

@@ -10,6 +10,7 @@ from typing import TypeVar, cast
 
 from pyroaring import BitMap
 
+from finerts.facts.hashing import checksum
 from finerts.facts.records import Debt, Fact, History, Inventory, Pass
 from finerts.store.database import DamagedError, Database
 from finerts.store.schema import pack_facts, pack_records, unpack_facts, unpack_records
@@ -18,6 +19,7 @@ MOST_BYTES = 256 << 20
 KEPT_PER_TEST = 6
 _MOST_CHUNKS = 50
 _MOST_PAID = 100_000
+_TOKEN = 16
 Record = TypeVar("Record", bound=Pass | Inventory)
 
 
@@ -51,9 +53,10 @@ class Histories:
         for passes in history.passes.values():
             if passes[0].root != passes[-1].root:
                 passes.sort(key=lambda each: -each.stored)
-        for test, detail in sql.execute("SELECT test, detail FROM debts WHERE task = ?", [task]):
-            root, needs, reason = json.loads(detail)
-            history.debts[test] = Debt(root, tuple(needs), reason)
+        for _, its_task, test, detail in self._debts():
+            if its_task == task:
+                root, needs, reason = json.loads(detail)
+                history.debts[test] = Debt(root, tuple(needs), reason)
         facts: dict[int, Fact] = {}
         for (data,) in sql.execute("SELECT content FROM facts WHERE task = ?", [task]):
             facts |= unpack_facts(data)
@@ -63,6 +66,14 @@ class Histories:
         history.facts = facts if len(used) == len(facts) else {n: facts[n] for n in used}
         history.last_number = max(facts, default=0)
         return history
+
+    def _debts(self) -> list[tuple[str, str, str, str]]:
+        """One that was lost to damage would let a failing test off. Old ids have no checksum."""
+        rows = self._db.sql.execute("SELECT * FROM debts").fetchall()
+        is_whole = self._db.sql.execute("PRAGMA integrity_check(debts)").fetchone() == ("ok",)
+        if not is_whole or any(row[0][_TOKEN:] not in ("", checksum(*row[1:])) for row in rows):
+            raise DamagedError("it is damaged (a failure does not match its checksum)")
+        return rows
 
     def record(self, task: str, history: History, news: History) -> None:
         """Add a run's lessons to the store and to `history`, which was read from it."""
@@ -78,7 +89,8 @@ class Histories:
                 sql.execute(
                     f"DELETE FROM paid WHERE rowid <= (SELECT max(rowid) FROM paid) - {_MOST_PAID}"
                 )
-                self.add_debts((new_token(), task, t, json.dumps(d)) for t, d in news.debts.items())
+                rows = ((task, test, json.dumps(debt)) for test, debt in news.debts.items())
+                self.add_debts((new_token() + checksum(*row), *row) for row in rows)
                 self.add(task, history, news, time.time_ns())
             self.keep_within_bounds()
 
@@ -173,7 +185,7 @@ def numbering(history: History) -> Callable[[Fact], int]:
 
 
 def new_token() -> str:
-    return os.urandom(8).hex()
+    return os.urandom(_TOKEN // 2).hex()
 
 
 def _used(history: History) -> BitMap:

@@ -3,15 +3,18 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from finerts.errors import FinertsError
 from finerts.store.database import FOLDER
 
+_FILE = "lock.dat"
+"""By this name, Apache RAT takes it for binary, and asks for no licence in it."""
+
 
 def can_lock(root: str) -> bool:
     """Without making or changing a file."""
-    return os.access(os.path.join(root, FOLDER, "lock"), os.W_OK)
+    return os.access(os.path.join(root, FOLDER, _FILE), os.W_OK)
 
 
 @contextmanager
@@ -26,7 +29,9 @@ def locked(root: str, note: Callable[[str], None], wait: bool = True) -> Iterato
     if not os.path.exists(ignore) or not os.path.getsize(ignore):
         with open(ignore, "w", encoding="ascii") as file:
             file.write("*\n")
-    path = os.path.join(folder, "lock")
+    path = os.path.join(folder, _FILE)
+    with suppress(FileNotFoundError):
+        os.remove(os.path.join(folder, "lock"))  # Left by 0.2.0, and it would fail that check.
     if os.path.exists(path) and os.path.getsize(path):
         os.truncate(path, 0)
     with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as lock:
@@ -46,6 +51,6 @@ def _take(lock: sqlite3.Connection) -> bool:
         lock.execute("BEGIN EXCLUSIVE")
     except sqlite3.OperationalError as error:
         if error.sqlite_errorname != "SQLITE_BUSY":
-            raise OSError(f"{error}: `{FOLDER}/lock`") from error
+            raise OSError(f"{error}: `{FOLDER}/{_FILE}`") from error
         return False
     return True

@@ -13,8 +13,8 @@ _COMPILED_AGAINST = ("compile", "provided", "system")
 
 def with_versions(model: BuildModel, before: list[Module], after: list[Module]) -> BuildModel:
     """Raises unless only the class paths differ, in a way that a direct run can follow."""
-    if model.needs_build or any(s.module_name or s.needs_build for s in model.compiles):
-        raise NeedsBuildError("only the build can compile it")
+    if model.needs_build or any(step.module_name for step in model.compiles):
+        raise NeedsBuildError(model.needs_build or "it is compiled as a Java module")
     if [(m["build"], m["poms"]) for m in before] != [(m["build"], m["poms"]) for m in after]:
         raise NeedsBuildError("a plugin or its settings change too")
     properties = [m["properties"] for m in before] != [m["properties"] for m in after]

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -80,7 +81,7 @@ class Trials:
         return edited(self.originals, [(p, v) for upgrade, v in choice for p in upgrade.places])
 
     def attempt(self, choice: Choice) -> Trial:
-        choice = list(choice)
+        choice, start, self._why_build = list(choice), time.perf_counter(), ""
         for file, data in self.texts(choice).items():
             Path(file).write_bytes(data)
         try:
@@ -88,41 +89,45 @@ class Trials:
         except BuildError as error:
             errors = f"{error.what}\n{error.cause}"
             trial = Trial(_kind_of_failure(errors), errors=error.cause or error.what)
+        trial.why_build, trial.seconds = self._why_build, round(time.perf_counter() - start, 3)
         trial.errors = trial.errors.replace(self._project.root + os.sep, "")
         if trial.verdict == verdicts.SAFE and not any(self._is_used(each) for each, _ in choice):
             trial.verdict = verdicts.NOT_EXERCISED
         return trial
 
     def _prepare(self) -> Options:
-        """Where it can, it makes the last build look as if it had had the new class paths, and as
-        if their sources were all newly saved.
-        """
-        project, profile = self._project, self._profile
         self._clean()
         try:
-            if self._options.via_build or not profile:
-                raise NeedsBuildError
-            model = with_versions(profile.model, self._modules, self._resolver.modules())
-        except NeedsBuildError:
+            self._pretend_built()
+        except NeedsBuildError as reason:
+            self._why_build = str(reason)
+            self._clean()
             return replace(self._options, via_build=True)
+        return self._options
+
+    def _pretend_built(self) -> None:
+        """Makes the first build look as if it had had the new class paths, and as if the sources
+        that are compiled against those were all newly saved.
+        """
+        project, profile = self._project, self._profile
+        if self._options.via_build or not profile:
+            raise NeedsBuildError("every trial does")
+        model = with_versions(profile.model, self._modules, self._resolver.modules())
         for place, folder in enumerate(model.build_folders):
             if os.path.isdir(kept := os.path.join(self._built, str(place))):
                 shutil.copytree(kept, folder, symlinks=True)
-        project.roots.forget()
         sources = self._profiles.sources()
         for old, new in zip(profile.model.compiles, model.compiles, strict=True):
             for path in all_sources(new) if old.class_path != new.class_path else ():
                 name = os.path.relpath(path, project.root).replace(os.sep, "/")
                 if name not in sources:
-                    self._clean()  # They are generated.
-                    return replace(self._options, via_build=True)
+                    raise NeedsBuildError("some of the sources are generated")
                 sources[name] = ""
                 os.utime(path)
         model.tasks = [
             t.probing([*filter(self._options.probes, t.class_path)]) for t in model.tasks
         ]
         self._profiles.save(model, sources)
-        return self._options
 
     def _clean(self) -> None:
         """Maven does not compile again when only a library changes."""
@@ -136,6 +141,7 @@ class Trials:
 
     def _judge(self, options: Options) -> Trial:
         result = runner.run(self._project, options).result
+        self._why_build = self._why_build or result.why_build
         broken = _failing(result) - self.already_failing
         again = broken
         if broken and not result.build_errors:
