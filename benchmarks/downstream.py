@@ -2,7 +2,7 @@
 
     python benchmarks/downstream.py OLD NEW CLIENTS SCRATCH [--faults 4]
 
-After each real step, faults are seeded into that release, and both run again. A fault negates one
+After the real steps, faults are seeded into each release, and both run again. A fault negates one
 branch of a method that a client names. The same command resumes.
 """
 
@@ -105,6 +105,7 @@ def main() -> None:
             methods = named_methods(workshop, new.jars[0], listed_in(options.clients))
             seed(new.jars[0], methods, options.faults, faulty)
             steps += [("real", old.name, new.name), ("seeded", new.name, str(faulty))]
+    steps.sort(key=lambda step: step[0])
     # A comparison records the old version, and runs nothing on the new.
     first = downstream(*steps[0][1:], options, "--compare")
     downstream(steps[0][1], steps[0][1], options, "--technique=JJ")

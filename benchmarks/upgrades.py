@@ -57,18 +57,25 @@ def main() -> None:
     parser.add_argument("checkout", type=Path)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("arguments", nargs="*", help="for Maven, after --")
+    parser.add_argument("--only", action="append", default=[], metavar="PATTERN")
     options = parser.parse_intermixed_args()
+    only = [f"--only={each}" for each in options.only]
     scratch, arguments = options.scratch.resolve(), options.arguments
     shutil.rmtree(scratch / "cache", ignore_errors=True)
     shutil.rmtree(copy := scratch / "full", ignore_errors=True)
     shutil.copytree(options.checkout, copy, ignore=shutil.ignore_patterns("target", ".mrts"))
-    words, start = ["finerts", "upgrades", "--direct", "--json", "--", *arguments], time.time()
+    words, start = (
+        ["finerts", "upgrades", "--direct", "--json", *only, "--", *arguments],
+        time.time(),
+    )
     environment = os.environ | {"XDG_CACHE_HOME": str(scratch / "cache")}
     done = subprocess.run(words, cwd=copy, env=environment, stdout=subprocess.PIPE, check=False)
     (scratch / "upgrades.json").write_bytes(done.stdout)
     print(f"finerts: {time.time() - start:.0f} s", flush=True)
     with open_workshop(str(copy), arguments) as workshop:
-        found = stale_dependencies(str(copy), workshop.resolver.modules(), workshop.resolver)
+        found = stale_dependencies(
+            str(copy), workshop.resolver.modules(), workshop.resolver, options.only
+        )
     start = time.time()
     search = Search(found, FullSuite(copy, arguments).attempt)
     ours = json.loads(done.stdout)

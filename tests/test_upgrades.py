@@ -89,6 +89,7 @@ def test_each_upgrade_gets_its_verdict_and_the_safe_ones_a_patch(project, reposi
         "app.UseTest#wrong",
         ["`wrong.Lib#one()` changed"],
     )
+    assert [name for name, each in found.items() if each["why_build"]] == ["parent"]
     assert found["safe"]["ran"] == 2  # With the one that never passes.
     assert project.git("status", "--short", "--ignored") == ""
     subprocess.run(

@@ -3,7 +3,6 @@
 import difflib
 import io
 import os
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import click
@@ -55,12 +54,7 @@ def upgrades(
         copy = copy_project(root, folder, workshop.files)
         resolver = workshop.resolver.within(copy, arguments)
         modules = resolver.modules()
-        found = [
-            each
-            for each in stale_dependencies(copy, modules, resolver)
-            for names in [(*each.dependencies, each.artifacts[0].key)]
-            if any(fnmatchcase(name, pattern) for name in names for pattern in only or "*")
-        ]
+        found = stale_dependencies(copy, modules, resolver, only)
         results, together, diff = list(map(listed, found)), None, b""
         if found and not only_list:
             printer.note(f"Found {count(len(found), 'upgrade')}; running the tests as they are")

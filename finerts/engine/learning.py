@@ -21,7 +21,9 @@ _ALL_TOGETHER = re.compile(
 )
 
 
-def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
+def learn(
+    run: TaskRun, failed: bool, interrupted: bool, keeps_failures: bool = False
+) -> dict[str, Debt]:
     """Returns the left-out tests that turn out to need running after all."""
     task, present, printer = run.task, run.present, run.project.printer
     recordings = run.recordings()
@@ -63,7 +65,7 @@ def learn(run: TaskRun, failed: bool, interrupted: bool) -> dict[str, Debt]:
         # With a failure, a test that was not seen may just not have had its turn.
         return (has_tests and root not in overdue) or not failed or root == WHOLE_TASK
 
-    lessons = learner.lessons(trusted, explored)
+    lessons = learner.lessons(trusted, explored, keeps_failures)
     ran = {test for each in recordings for test in each.outcomes}
     left_out = run.selection.unaffected - ran
     exposed = exposed_tests(lessons.leftovers, run.history, left_out, present.value)

@@ -9,6 +9,8 @@ import re
 LAUNCH = "launch:"
 FILTER = "filter:"
 USED = "used:"
+FAILURE = "state:it failed"
+"""Marks a footprint as that of a failure, where those are kept."""
 STEADY = "steady"
 """The stored value of a fact that only notes something, such as a process that was started."""
 

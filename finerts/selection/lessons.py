@@ -8,7 +8,7 @@ from functools import cache
 from pyroaring import BitMap
 
 from finerts.facts.classes import top_level
-from finerts.facts.names import FILTER, LAUNCH, USED, everything_in, split_fact, split_test
+from finerts.facts.names import FAILURE, FILTER, LAUNCH, USED, everything_in, split_fact, split_test
 from finerts.facts.recording import FAILED, JVM_SCOPE, Recording
 from finerts.facts.records import WHOLE_TASK, Debt, Inventory, Pass
 from finerts.selection.declarations import runs_together, unknown_runner
@@ -143,8 +143,14 @@ class Learner:
         if notes:
             self._facts[test] |= self._bitmap(notes)
 
-    def lessons(self, trusted: bool, explored: Callable[[str, bool], bool]) -> Lessons:
-        """`explored` tells whether a class's tests were all seen, given whether any were."""
+    def lessons(
+        self, trusted: bool, explored: Callable[[str, bool], bool], keeps_failures: bool
+    ) -> Lessons:
+        """`explored` tells whether a class's tests were all seen, given whether any were.
+
+        With `keeps_failures`, a failure leaves a marked footprint in place of a debt, so that it
+        too runs again only when it is affected.
+        """
         by_root: dict[str, list[str]] = defaultdict(list)
         for test, root in self._roots.items():
             by_root[root].append(test)
@@ -152,17 +158,22 @@ class Learner:
             if self._runs_together(root, tests):
                 self._join(root, tests)
         lessons = self._lessons
+        known = self._facts.keys() - self._spoiled if trusted else set()
+        known -= set() if keeps_failures else self._failed
         for test in self._failed:
-            needs = (self._needs[test] | self._follows[test]) - {test}
-            lessons.debts[test] = Debt(self._roots[test], tuple(sorted(needs)), FAILED_BEFORE)
+            self._needs[test] |= self._follows[test]
+        needs = {test: tuple(sorted(self._needs[test] - {test})) for test in known | self._failed}
+        for test in self._failed - known:
+            lessons.debts[test] = Debt(self._roots[test], needs[test], FAILED_BEFORE)
         if not trusted:
             return lessons
         launch = self._bitmap([LAUNCH])
-        for test in self._facts.keys() - self._failed - self._spoiled:
-            needs_of_test = tuple(sorted(self._needs[test] - {test}))
-            footprint = self._facts[test] | launch
+        for test in known:
+            footprint = (
+                self._facts[test] | launch | self._bitmap([FAILURE] * (test in self._failed))
+            )
             lessons.passes[test] = Pass(
-                footprint, self._roots[test], needs_of_test, self._micros[test]
+                footprint, self._roots[test], needs[test], self._micros[test]
             )
         for root in (WHOLE_TASK, *self._test_classes):
             if explored(root, root in by_root):

@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,6 +13,7 @@ from pyroaring import BitMap
 from finerts.build.planning import Plan
 from finerts.build.sandbox import Sandbox
 from finerts.ecosystem.confined_tests import ConfinedTests, Outcomes
+from finerts.ecosystem.downstream import recorded
 from finerts.ecosystem.downstream.techniques import Step
 from finerts.ecosystem.workshop import Workshop
 from finerts.engine.learning import learn
@@ -27,7 +27,7 @@ from finerts.facts.ecosystem import ClientResult, Finding
 from finerts.facts.hashing import checksum
 from finerts.facts.names import LAUNCH, describe, everything_in
 from finerts.facts.recording import FAILED, PASSED
-from finerts.facts.records import Reason
+from finerts.facts.records import Debt, History, Pass, Reason
 from finerts.facts.task import TestTask
 from finerts.report.run import short_trace
 from finerts.selection.sharing import union
@@ -49,11 +49,11 @@ class Judge:
         self._tests = ConfinedTests(sandbox)
 
     def compare(self, old: TestTask, new: TestTask) -> dict[str, int]:
-        self._baseline(old, recorded=True)
-        return Step(self._workshop, self._run(old), self._run(new)).rates()
+        failing = self._baseline(old, probed=True).failing
+        return Step(self._workshop, self._run(old), self._run(new), failing).rates()
 
     def judge(self, old: TestTask, new: TestTask, technique: str) -> None:
-        before = self._baseline(old, recorded=technique != "JJ")
+        before = self._baseline(old, probed=technique != "JJ")
         with self._timed("change"):
             known = self._run(old)
             if slowest := max(
@@ -63,15 +63,18 @@ class Judge:
                 self._tests.patience = min(self._tests.patience, patience)
             if technique == "JJ":
                 after = self._tests.run_plain(new, _test_classes(known), before.fatal)
+                self._result.selected += len(after.statuses)
             else:
-                step = Step(self._workshop, known, self._run(new))
-                more = () if technique == verdicts.DEFAULT else step.tests(technique)
-                after = self._selected(new, before.fatal, more)
+                step = Step(self._workshop, known, run := self._run(new), before.failing)
+                more = set() if technique == verdicts.DEFAULT else step.tests(technique)
+                # A break that an earlier run found is to be shown again, with its trace.
+                more |= (recorded.failing(run) & run.selection.unaffected) - before.failing
+                after = self._selected(self._run(new, more) if more else run, before.fatal)
+                self._result.selected += len(after.statuses)
+                if left := (before.failing & run.selection.unaffected) - after.statuses.keys():
+                    after.statuses |= dict.fromkeys(left - recorded.failing(run), PASSED)
             broken = after.failing - before.failing
-            self._result.selected += len(after.statuses)
             flaky = self._flaky(old, new, broken - after.fatal, before, after)
-            if technique != "JJ":
-                self._settle(new, before, after, broken - flaky)
             changes = self._changes(known, new, after) if broken - flaky else {}
         if not (broken or after.error):
             # The new version may well be the next run's old one.
@@ -86,45 +89,35 @@ class Judge:
             shown = short_trace(after.traces.get(test, "")) if test in broken else ""
             result.findings.append(Finding(test, verdict, shown, ranks.get(test, ())))
 
-    def _settle(self, new: TestTask, before: Outcomes, after: Outcomes, broken: set[str]) -> None:
-        if not broken and before.failing <= after.statuses.keys():
-            return
-        run = self._run(new)
-        # These passed when the same change was last tried.
-        fixed = (before.failing & run.selection.unaffected) - after.statuses.keys()
-        after.statuses |= dict.fromkeys(fixed, PASSED)
-        passes = run.history.passes
-        explained = (
-            t for t in broken if all(p.footprint.intersect(run.stale) for p in passes.get(t, ()))
-        )
-        self._project.histories.forgive(new.key, explained)
-
     @contextmanager
     def _timed(self, phase: str) -> Iterator[None]:
         start, seconds = time.perf_counter(), self._result.seconds
         yield
         seconds[phase] = round(seconds.get(phase, 0.0) + time.perf_counter() - start, 3)
 
-    def _run(self, task: TestTask, forced: dict[str, Reason] | None = None) -> TaskRun:
-        return TaskRun(self._project, task, forced or {}, None)
+    def _run(self, task: TestTask, forced: Collection[str] = ()) -> TaskRun:
+        return TaskRun(self._project, task, dict.fromkeys(forced, Reason("technique", "")), None)
 
-    def _file_of(self, task: TestTask, recorded: bool) -> Path:
+    def _file_of(self, task: TestTask, probed: bool) -> Path:
         contents = list(map(self._workshop.content_of, task.class_path))
-        key = checksum(task.key, recorded, self._run(task).present.value(LAUNCH), contents)
+        key = checksum(task.key, probed, self._run(task).present.value(LAUNCH), contents)
         return Path(self._project.root, f"outcomes-{key}.json")
 
-    def _baseline(self, task: TestTask, recorded: bool) -> Outcomes:
+    def _baseline(self, task: TestTask, probed: bool) -> Outcomes:
         """How the tests end on the old version. They run only the first time."""
-        path = self._file_of(task, recorded)
+        path = self._file_of(task, probed)
         if path.exists():
             statuses, roots, fatal = json.loads(path.read_text("ascii"))
             return Outcomes(statuses, roots, fatal=set(fatal))
         with self._timed("record"):
-            if recorded:
-                found = self._selected(task, ())
+            if probed:
+                found = self._selected(self._run(task), ())
                 known = self._run(task)
                 unaffected = known.selection.unaffected - found.statuses.keys()
-                found.statuses |= dict.fromkeys(unaffected, PASSED)
+                failing = recorded.failing(known)
+                found.statuses |= {
+                    test: FAILED if test in failing else PASSED for test in unaffected
+                }
                 found.roots |= {test: known.history.passes[test][0].root for test in unaffected}
             else:
                 found = self._tests.run_plain(task, _test_classes(self._run(task)), ())
@@ -133,34 +126,30 @@ class Judge:
         _keep(path, found)
         return found
 
-    def _selected(
-        self, task: TestTask, skipped: Collection[str], more: Collection[str] = ()
-    ) -> Outcomes:
+    def _selected(self, run: TaskRun, skipped: Collection[str]) -> Outcomes:
         """Runs and records the affected tests, and then those that read what they newly left."""
-        forced, total = dict.fromkeys(more, Reason("technique", "")), Outcomes()
-        runs: list[TaskRun] = []
-        exposed: dict[str, object] = {}
+        total, exposed = Outcomes(), dict[str, object]()
 
         def plan_in(folder: str) -> Plan:
-            runs.append(first if first not in runs else self._run(task, forced))
-            return runs[-1].plan(folder, False)
+            nonlocal run
+            if run.started_ns:  # A JVM was lost.
+                run = self._run(run.task, run.selection.selected)
+            return run.plan(folder, False)
 
         def ended(failed: bool) -> None:
-            exposed.update(learn(runs[-1], failed, interrupted=False))
+            exposed.update(learn(run, failed, interrupted=False, keeps_failures=True))
 
         for _ in range(MOST_ROUNDS):
-            first = self._run(task, forced)
-            if not first.selection.needs_jvm:
+            passes, selection = run.history.passes, run.selection
+            if not selection.needs_jvm:
+                break
+            micros = sum(passes[test][0].micros for test in selection.selected if test in passes)
+            brief = bool(passes) and micros < _BRIEF_MICROS
+            total.add(self._tests.run(run.task, plan_in, {*skipped, *total.fatal}, ended, brief))
+            if not exposed or total.error:
                 break
             exposed.clear()
-            passes, selected = first.history.passes, first.selection.selected
-            micros = sum(passes[test][0].micros for test in selected if test in passes)
-            brief = bool(passes) and micros < _BRIEF_MICROS
-            found = self._tests.run(task, plan_in, {*skipped, *total.fatal}, ended, brief)
-            total.add(found)
-            if not exposed or found.error:
-                break
-            forced = {}
+            run = self._run(run.task)
         return total
 
     def _flaky(
@@ -171,11 +160,15 @@ class Judge:
         Each is tried with only the tests that it needs, and if that clears it, with their classes.
         """
         roots, doubtful = before.roots | after.roots, broken
-        debts = self._project.histories.of(new.key).debts if broken else {}
+        history = self._project.histories.of(new.key) if broken else History()
+        latest: dict[str, Pass | Debt] = {
+            **{test: its[0] for test, its in history.passes.items()},
+            **history.debts,
+        }
         for whole_classes in (False, True):
             if not doubtful:
                 break
-            needs = {name for test in doubtful & debts.keys() for name in debts[test].needs}
+            needs = {name for test in doubtful & latest.keys() for name in latest[test].needs}
             wanted = doubtful | {t for t, r in roots.items() if {t, everything_in(r)} & needs}
             classes = set(map(top_level, map(roots.__getitem__, wanted)))
             others = () if whole_classes else roots.keys() - wanted
@@ -189,11 +182,8 @@ class Judge:
         """For each test that ran, what differs between the versions among its facts."""
         history, then = known.history, known.present.value
         now: Callable[[str], str] = self._run(new).present.value
-        footprints: dict[str, BitMap] = defaultdict(BitMap)
-        for test in after.statuses.keys() & history.passes.keys():
-            its = history.passes[test]
-            valid = (each for each in its if not each.footprint.intersect(known.stale))
-            footprints[test] |= next(valid, its[0]).footprint
+        passes = recorded.footprints(known)
+        footprints = {test: passes[test].footprint for test in after.statuses if test in passes}
         names = {number: history.facts[number].name for number in union(footprints.values())}
         words = {n: describe(name) for n, name in names.items() if then(name) != now(name)}
         changed = BitMap(words)

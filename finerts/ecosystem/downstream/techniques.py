@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from finerts.ecosystem.downstream import recorded
 from finerts.ecosystem.workshop import Workshop
 from finerts.engine.task_run import TaskRun
 from finerts.facts.classes import top_level
@@ -25,19 +26,16 @@ if TYPE_CHECKING:
 class Step:
     """From a version on which the client's tests were recorded to another."""
 
-    def __init__(self, workshop: Workshop, old: TaskRun, new: TaskRun) -> None:
+    def __init__(self, workshop: Workshop, old: TaskRun, new: TaskRun, failing: set[str]) -> None:
+        self._failing = failing
         self._workshop, self._old, self._new = workshop, old, new
 
     @cached_property
     def _history(self) -> History:
-        """Only what the old version taught."""
-        history, stale = self._old.history, self._old.stale
-        passes = {
-            test: [next((each for each in its if not each.footprint.intersect(stale)), its[0])]
-            for test, its in history.passes.items()
-            if test not in history.debts
-        }
-        return replace(history, passes=passes, debts={})
+        """The tests that pass on the old version."""
+        known = recorded.footprints(self._old)
+        passes = {test: [each] for test, each in known.items() if test not in self._failing}
+        return replace(self._old.history, passes=passes, debts={})
 
     @cached_property
     def _changed_jars(self) -> set[str]:

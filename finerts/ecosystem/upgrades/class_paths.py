@@ -2,6 +2,7 @@
 
 import os
 from copy import deepcopy
+from pathlib import Path
 
 from finerts.build.model import BuildModel
 from finerts.ecosystem.upgrades.stale import Module
@@ -11,15 +12,20 @@ from finerts.facts.artifacts import Artifact
 _COMPILED_AGAINST = ("compile", "provided", "system")
 
 
-def with_versions(model: BuildModel, before: list[Module], after: list[Module]) -> BuildModel:
+def with_versions(
+    model: BuildModel, before: list[Module], after: list[Module], versions: list[str]
+) -> BuildModel:
     """Raises unless only the class paths differ, in a way that a direct run can follow."""
     if model.needs_build or any(step.module_name for step in model.compiles):
         raise NeedsBuildError(model.needs_build or "it is compiled as a Java module")
-    if [(m["build"], m["poms"]) for m in before] != [(m["build"], m["poms"]) for m in after]:
-        raise NeedsBuildError("a plugin or its settings change too")
-    properties = [m["properties"] for m in before] != [m["properties"] for m in after]
-    if properties and _filters(model, before, after):
-        raise NeedsBuildError("a filtered resource names the version")
+    for old, new in zip(before, after, strict=True):
+        # Other lines may differ too, by the time of the build.
+        lines = "\n".join({*new["build"].splitlines()} - {*old["build"].splitlines()})
+        if old["poms"] != new["poms"] or any(version in lines for version in versions):
+            raise NeedsBuildError("a plugin or its settings change too")
+        changed = new["properties"].items() - old["properties"].items()
+        if _filters(model, [name for name, text in changed if any(v in text for v in versions)]):
+            raise NeedsBuildError("a filtered resource names the version")
     model = deepcopy(model)
     for old, new in zip(before, after, strict=True):
         was, now = ([Artifact(*each) for each in m["artifacts"]] for m in (old, new))
@@ -44,18 +50,10 @@ def _runners(artifacts: set[Artifact]) -> list[Artifact]:
     return [each for each in artifacts if each.name.startswith(("junit", "testng", "spock"))]
 
 
-def _filters(model: BuildModel, before: list[Module], after: list[Module]) -> bool:
-    pairs = zip(before, after, strict=True)
-    names = {n for a, b in pairs for n, _ in a["properties"].items() ^ b["properties"].items()}
-    for top, _, files in (
-        w for copy in model.resources if copy.filtered for w in os.walk(copy.folder)
-    ):
-        for name in files:
-            with open(os.path.join(top, name), "rb") as file:
-                text = file.read()
-            if any(each.encode() in text for each in names):
-                return True
-    return False
+def _filters(model: BuildModel, properties: list[str]) -> bool:
+    folders = (Path(copy.folder) for copy in model.resources if copy.filtered and properties)
+    texts = (path.read_bytes() for each in folders for path in each.rglob("*") if path.is_file())
+    return any(name.encode() in text for text in texts for name in properties)
 
 
 def _replaced(path: list[str], was: list[Artifact], now: list[Artifact]) -> list[str]:

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -28,6 +29,10 @@ class Upgrade:
     newer: list[str] = field(default_factory=list)
     """Oldest first."""
 
+    def matches(self, patterns: Sequence[str]) -> bool:
+        names = (*self.dependencies, self.artifacts[0].key)
+        return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
 
 class _Holder(NamedTuple):
     held_in: str
@@ -35,7 +40,10 @@ class _Holder(NamedTuple):
     element: Element
 
 
-def stale_dependencies(root: str, modules: list[Module], resolver: Resolver) -> list[Upgrade]:
+def stale_dependencies(
+    root: str, modules: list[Module], resolver: Resolver, only: Sequence[str]
+) -> list[Upgrade]:
+    """`only` has patterns for `group:artifact`. With none, all count."""
     holders, upgrades = _Holders(root, resolver), dict[object, Upgrade]()
     for module in modules:
         for declared in module["declared"]:
@@ -47,6 +55,7 @@ def stale_dependencies(root: str, modules: list[Module], resolver: Resolver) -> 
                 upgrade.artifacts += {holder.artifact}.difference(upgrade.artifacts)
                 upgrade.places.add(place)
                 upgrade.dependencies.add(dependency.key)
+    upgrades = {key: each for key, each in upgrades.items() if not only or each.matches(only)}
     ranges = {
         each: each._replace(version=f"({each.version},)")
         for upgrade in upgrades.values()

@@ -85,7 +85,7 @@ class Trials:
         for file, data in self.texts(choice).items():
             Path(file).write_bytes(data)
         try:
-            trial = self._judge(self._prepare())
+            trial = self._judge(self._prepare([version for _, version in choice]))
         except BuildError as error:
             errors = f"{error.what}\n{error.cause}"
             trial = Trial(_kind_of_failure(errors), errors=error.cause or error.what)
@@ -95,24 +95,24 @@ class Trials:
             trial.verdict = verdicts.NOT_EXERCISED
         return trial
 
-    def _prepare(self) -> Options:
+    def _prepare(self, versions: list[str]) -> Options:
         self._clean()
         try:
-            self._pretend_built()
+            self._pretend_built(versions)
         except NeedsBuildError as reason:
             self._why_build = str(reason)
             self._clean()
             return replace(self._options, via_build=True)
         return self._options
 
-    def _pretend_built(self) -> None:
+    def _pretend_built(self, versions: list[str]) -> None:
         """Makes the first build look as if it had had the new class paths, and as if the sources
         that are compiled against those were all newly saved.
         """
         project, profile = self._project, self._profile
         if self._options.via_build or not profile:
             raise NeedsBuildError("every trial does")
-        model = with_versions(profile.model, self._modules, self._resolver.modules())
+        model = with_versions(profile.model, self._modules, self._resolver.modules(), versions)
         for place, folder in enumerate(model.build_folders):
             if os.path.isdir(kept := os.path.join(self._built, str(place))):
                 shutil.copytree(kept, folder, symlinks=True)
