@@ -1,8 +1,9 @@
 """How many real behavioural breaks `finerts usage check` finds, given one ordinary client each.
 
-    python benchmarks/breaks.py [NAME ...]
+    python benchmarks/breaks.py [--published] [NAME ...]
 
-The cases are in breaks.toml. Each test that is reported is compiled, and run on both versions.
+The cases are in breaks.toml. With `--published`, real clients stand in for the ordinary one.
+Each test that is reported is compiled, and run on both versions.
 """
 
 import json
@@ -32,7 +33,12 @@ def finerts(folder: str, *words: str) -> Any:
 def main() -> None:
     cases = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     found = 0
-    for name in sys.argv[1:] or cases:
+    published = "--published" in sys.argv
+    cases = {name: each for name, each in cases.items() if "published" in each or not published}
+    for name in sys.argv[1 + published :] or cases:
+        clients = [
+            f"--client={each}" for each in (cases[name]["published"] if published else ["client"])
+        ]
         artifact, *versions = cases[name]["library"]
         with (
             tempfile.TemporaryDirectory() as folder,
@@ -42,7 +48,7 @@ def main() -> None:
             Path(folder, "Client.java").write_text(CLIENT.format(cases[name]["client"]), "utf-8")
             javac = ["javac", "-nowarn", "-encoding", "UTF-8", "-cp", old.jars[0], "-d", "client"]
             subprocess.run([*javac, "Client.java"], cwd=folder, check=True, capture_output=True)
-            finerts(folder, "mine", "--library", old.name, "--client", "client")
+            finerts(folder, "mine", "--library", old.name, *clients)
             breaks = finerts(folder, "check", "--old", old.name, "--new", new.name)["breaks"]
             tests = {re.findall(r"^class (\S+)", each["test"], re.M)[0]: each for each in breaks}
             sources = {its: each["test"] for its, each in tests.items()}

@@ -1,10 +1,10 @@
 """Times `finerts usage`, and checks libraries against themselves.
 
     python benchmarks/usage.py speed LIBRARY CLIENTS FOLDER 'pkg.Class#method(I)V'
-    python benchmarks/usage.py alarms FOLDER LIBRARY ...
+    python benchmarks/usage.py alarms FOLDER
 
 `speed` mines a list of clients, generates tests, and checks a copy of the library in which one
-branch of one method is negated. `alarms` mines the clients in the local Maven repository, and tries
+branch of one method is negated. `alarms` mines the clients in alarms.toml, and tries
 every pattern of a version against that same version, three times.
 """
 
@@ -13,6 +13,7 @@ import random
 import subprocess
 import sys
 import time
+import tomllib
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -58,27 +59,17 @@ def speed(library: str, clients: str, folder: str, method: str) -> None:
     print(f"check: {seconds:.1f} s, {len(found['breaks'])} breaks in {found['cases']} cases")
 
 
-def alarms(folder: str, *libraries: str) -> None:
-    for library in libraries:
+def alarms(folder: str) -> None:
+    listed = tomllib.loads(Path(__file__).with_name("alarms.toml").read_text("utf-8"))
+    for library, clients in listed.items():
         own = Path(folder, coordinates(library).name)
-        mined = usage(
-            own, "mine", "--library", library, "--discover", "local", "--max-clients", "10"
-        )[1]
-        checks = [
-            usage(own, "check", "--old", library, "--new", library, "--all")[1] for _ in range(3)
-        ]
-        print(
-            library,
-            len(mined["clients"]),
-            "clients,",
-            checks[0]["patterns"],
-            checks[0]["cases"],
-            end=" cases: ",
-        )
-        print(
-            [[found["member"] for found in each["breaks"] + each["links"]] for each in checks],
-            flush=True,
-        )
+        usage(own, "mine", "--library", library, *(f"--client={each}" for each in clients))
+        for _ in range(3):
+            seconds, found = usage(own, "check", "--old", library, "--new", library, "--all")
+            members = [each["member"] for each in found["breaks"] + found["links"]]
+            print(
+                library, found["patterns"], found["cases"], f"{seconds:.0f} s", members, flush=True
+            )
 
 
 if __name__ == "__main__":

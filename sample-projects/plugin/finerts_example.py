@@ -1,4 +1,4 @@
-"""A plugin with a rule, a reporter, a technique and a build tool."""
+"""A plugin with a rule, a reporter, a technique, a build tool and a filter of patterns."""
 
 import sys
 
@@ -37,3 +37,9 @@ class OfflineMaven(Maven):
 @hookimpl
 def finerts_build_tool():
     return OfflineMaven()
+
+
+@hookimpl
+def finerts_usage_filter(pattern):
+    is_internal = any(".internal." in step.member.owner for step in pattern.steps)
+    return "it calls an internal package" if is_internal else None

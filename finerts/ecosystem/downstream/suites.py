@@ -53,8 +53,9 @@ def _published(artifact: Artifact, workshop: Workshop, scratch: str) -> TestTask
         f"{folder}/target/test-classes",
     )
     classes, content = os.path.normpath(classes), workshop.files.checksum(jar)
-    if not os.path.exists(stamp := os.path.join(scratch, f"unpacked-{content}")):
-        shutil.rmtree(folder, ignore_errors=True)
+    if not os.path.exists(stamp := f"{scratch}-has-{content}"):
+        # Earlier tests may have left links there, through which nothing must be unpacked.
+        shutil.rmtree(scratch)
         with zipfile.ZipFile(jar) as archive:
             if sum(each.file_size for each in archive.infolist()) > MOST_UNPACKED_BYTES:
                 raise BuildError("its tests jar holds more than 1 GiB")
