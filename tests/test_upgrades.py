@@ -119,6 +119,7 @@ def test_modules_share_a_property_and_go_through_maven_alike(project, repository
     several = Project(tmp_path, files)
     for way in ("--direct", "--via-build"):
         (wrong,) = upgrades(several, repository, way)[1].values()
+        assert bool(wrong["why_build"]) == (way == "--via-build")
         assert (wrong["verdict"], wrong["ran"], wrong["newest_passing"]) == (
             "breaks tests",
             1,

@@ -88,6 +88,15 @@ class Child:
         """For a child that asks nothing."""
         return self.follow(lambda: "", lambda _: None, tick)
 
+    def until_asked(self) -> Exited | None:
+        """None once it asks, and it is then left running."""
+        output = bytearray()
+        while chunk := self._next(lambda: None):
+            output += chunk
+            if output.find(_QUESTION, max(0, len(output) - len(chunk) - len(_QUESTION))) >= 0:
+                return None
+        return Exited(self._process.wait(), output.decode(errors="replace"))
+
     def _next(self, tick: Callable[[], None]) -> bytes:
         while True:
             # A daemon that the child started can hold the pipe open after it has gone.

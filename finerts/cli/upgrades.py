@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from finerts.build.maven.command import Maven
+from finerts.build.maven.resolver import Resolver
 from finerts.build.tool import find_project
 from finerts.cli.common import build_options
 from finerts.cli.pages import Form, page_options
@@ -52,7 +53,7 @@ def upgrades(
     folder, arguments = kept_folder("upgrades", root), list(build_arguments)
     with locked(folder, printer.note), open_workshop() as workshop:
         copy = copy_project(root, folder, workshop.files)
-        resolver = workshop.resolver.within(copy, arguments)
+        resolver = workshop.resolver = Resolver(workshop.cache, copy, arguments)
         modules = resolver.modules()
         found = stale_dependencies(copy, modules, resolver, only)
         results, together, diff = list(map(listed, found)), None, b""

@@ -110,4 +110,5 @@ def open_workshop(project: str = "", arguments: Iterable[str] = ()) -> Iterator[
         try:
             yield workshop
         finally:
+            workshop.resolver.close()
             workshop.files.save()

@@ -26,6 +26,7 @@ class Repository:
         self._paths = {}
 
     def remove(self):
+        self.resolver.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def __call__(self, name):

@@ -4,6 +4,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +31,11 @@ class Resolver:
         """A `project`'s wrapper, settings and repositories are used."""
         self._cache, self._project, self._arguments = cache, project, list(arguments)
         self._answers: dict[str, Any] = {}
-
-    def within(self, project: str, arguments: Iterable[str]) -> "Resolver":
-        return Resolver(self._cache, project, arguments)
+        self._maven: Child | None = None
+        self._folder, self._closing = "", ExitStack()
 
     def prefetch(self, requests: Iterable[str]) -> None:
-        """Maven starts once for all that is not yet known."""
+        """All that is not yet known is asked at once, and downloaded side by side."""
         unknown = []
         for each in dict.fromkeys(requests):
             if each not in self._answers:
@@ -75,17 +75,31 @@ class Resolver:
         self._answers.pop("modules", None)
         return list(self.answer("modules"))
 
+    def close(self) -> None:
+        self._closing.close()
+        self._maven = None
+
     def _ask(self, requests: list[str]) -> list[Any]:
-        with tempfile.TemporaryDirectory(prefix="finerts-") as folder:
-            file = Path(folder, "requests")
-            file.write_text("\n".join(requests), "utf-8")
-            Path(folder, "pom.xml").write_text(_EMPTY_POM, "ascii")
+        """Maven stays until `close`, as starting it takes longer than most answers."""
+        if self._maven is None:
+            self._folder = self._closing.enter_context(
+                tempfile.TemporaryDirectory(prefix="finerts-")
+            )
+        file = Path(self._folder, "requests")
+        file.write_text("\n".join(requests), "utf-8")
+        if self._maven is None:
+            Path(self._folder, "pom.xml").write_text(_EMPTY_POM, "ascii")
             words = [*self._arguments, f"-Dfinerts.requests={file}", "validate"]
-            command = with_extension(self._project or folder, words, folder, 0)
-            exited = Child(command, answers=False).wait()
-            if not (text := file.read_text("utf-8")).startswith("["):
-                raise BuildError("Maven cannot resolve artifacts", errors_in(exited.output))
-        return list(json.loads(text))
+            self._maven = Child(
+                with_extension(self._project or self._folder, words, self._folder, 0)
+            )
+            self._closing.callback(self._maven.stop)
+        else:
+            self._maven.tell("")
+        if exited := self._maven.until_asked():
+            self.close()
+            raise BuildError("Maven cannot resolve artifacts", errors_in(exited.output))
+        return list(json.loads(file.read_text("utf-8")))
 
 
 def _is_on_disk(asked: str, answer: Any) -> bool:

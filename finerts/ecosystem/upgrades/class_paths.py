@@ -26,6 +26,13 @@ def with_versions(
         changed = new["properties"].items() - old["properties"].items()
         if _filters(model, [name for name, text in changed if any(v in text for v in versions)]):
             raise NeedsBuildError("a filtered resource names the version")
+    old_ones, new_ones = (
+        {tuple(e["artifact"]) for m in its for e in m["declared"]} for its in (before, after)
+    )
+    if old_ones == new_ones or any(
+        tuple(each[:3]) in old_ones - new_ones for m in after for each in m["artifacts"]
+    ):
+        raise NeedsBuildError("a module may still get the old version")
     model = deepcopy(model)
     for old, new in zip(before, after, strict=True):
         was, now = ([Artifact(*each) for each in m["artifacts"]] for m in (old, new))

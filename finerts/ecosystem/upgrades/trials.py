@@ -9,7 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from finerts.build.direct.javac import all_sources
+from finerts.build.direct.processors import Processors
+from finerts.build.direct.proof import prove
 from finerts.build.maven.resolver import Resolver
+from finerts.bytecode import jvm
 from finerts.ecosystem.confined_tests import traces_of
 from finerts.ecosystem.frameworks import is_framework
 from finerts.ecosystem.upgrades.class_paths import with_versions
@@ -112,13 +115,22 @@ class Trials:
         project, profile = self._project, self._profile
         if self._options.via_build or not profile:
             raise NeedsBuildError("every trial does")
-        model = with_versions(profile.model, self._modules, self._resolver.modules(), versions)
+        try:
+            model = with_versions(profile.model, self._modules, self._resolver.modules(), versions)
+        except BuildError as error:
+            raise NeedsBuildError("its dependencies cannot be resolved") from error
         for place, folder in enumerate(model.build_folders):
             if os.path.isdir(kept := os.path.join(self._built, str(place))):
                 shutil.copytree(kept, folder, symlinks=True)
         sources = self._profiles.sources()
         for old, new in zip(profile.model.compiles, model.compiles, strict=True):
-            for path in all_sources(new) if old.class_path != new.class_path else ():
+            paths = all_sources(new) if old.class_path != new.class_path else {}
+            if paths:
+                # Against the old jars, since the sources may not compile against the new.
+                jvm.start(model.jdk)
+                lombok = Processors(old, project.files, project.cache).has_lombok
+                prove(old, lombok, project.cache, project.new_folder())
+            for path in paths:
                 name = os.path.relpath(path, project.root).replace(os.sep, "/")
                 if name not in sources:
                     raise NeedsBuildError("some of the sources are generated")

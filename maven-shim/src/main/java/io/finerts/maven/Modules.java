@@ -1,11 +1,16 @@
 package io.finerts.maven;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.lang.reflect.Proxy;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Dependency;
@@ -13,23 +18,62 @@ import org.apache.maven.model.InputLocation;
 import org.apache.maven.model.Model;
 import org.apache.maven.model.io.xpp3.MavenXpp3Writer;
 import org.apache.maven.project.DefaultDependencyResolutionRequest;
+import org.apache.maven.project.DefaultProjectBuildingRequest;
 import org.apache.maven.project.DependencyResolutionException;
 import org.apache.maven.project.DependencyResolutionRequest;
 import org.apache.maven.project.MavenProject;
+import org.apache.maven.project.ProjectBuilder;
+import org.apache.maven.project.ProjectBuildingException;
+import org.apache.maven.project.ProjectBuildingRequest;
 import org.apache.maven.project.ProjectDependenciesResolver;
+import org.eclipse.aether.DefaultRepositoryCache;
+import org.eclipse.aether.DefaultRepositorySystemSession;
+import org.eclipse.aether.RepositorySystemSession;
+import org.eclipse.aether.repository.WorkspaceReader;
 
 /** Each module's dependencies, and where their versions are written. */
 final class Modules {
-  private Modules() {}
+  private final MavenSession session;
+  private final ProjectDependenciesResolver resolver;
+  private final ProjectBuilder builder;
+  private boolean wasAsked;
 
-  static List<Object> describe(MavenSession session, ProjectDependenciesResolver resolver)
-      throws DependencyResolutionException, IOException {
+  Modules(MavenSession session, ProjectDependenciesResolver resolver, ProjectBuilder builder) {
+    this.session = session;
+    this.resolver = resolver;
+    this.builder = builder;
+  }
+
+  /** The poms may have been edited since Maven read them. */
+  private List<MavenProject> readAgain(RepositorySystemSession repository)
+      throws ProjectBuildingException {
+    ProjectBuildingRequest request =
+        new DefaultProjectBuildingRequest(session.getProjectBuildingRequest());
+    List<File> poms = new ArrayList<>();
+    session.getAllProjects().forEach(project -> poms.add(project.getFile()));
+    Map<File, MavenProject> read = new HashMap<>();
+    builder
+        .build(poms, false, request.setRepositorySession(repository))
+        .forEach(result -> read.put(result.getPomFile(), result.getProject()));
+    List<MavenProject> projects = new ArrayList<>();
+    session.getProjects().forEach(project -> projects.add(read.get(project.getFile())));
+    return projects;
+  }
+
+  List<Object> describe()
+      throws DependencyResolutionException, IOException, ProjectBuildingException {
+    RepositorySystemSession repository =
+        new DefaultRepositorySystemSession(session.getRepositorySession())
+            .setCache(new DefaultRepositoryCache())
+            .setWorkspaceReader(onlyFiles(session.getRepositorySession().getWorkspaceReader()));
+    List<MavenProject> projects = wasAsked ? readAgain(repository) : session.getProjects();
+    wasAsked = true;
     Set<String> own = new HashSet<>();
     for (MavenProject project : session.getAllProjects()) {
       own.add(project.getGroupId() + ':' + project.getArtifactId());
     }
     List<Object> modules = new ArrayList<>();
-    for (MavenProject project : session.getProjects()) {
+    for (MavenProject project : projects) {
       List<Object> poms = new ArrayList<>();
       for (MavenProject step = project; step != null; step = step.getParent()) {
         poms.add(
@@ -43,7 +87,7 @@ final class Modules {
         }
       }
       DependencyResolutionRequest request =
-          new DefaultDependencyResolutionRequest(project, session.getRepositorySession());
+          new DefaultDependencyResolutionRequest(project, repository);
       request.setResolutionFilter(
           (node, parents) ->
               node.getArtifact() == null
@@ -62,15 +106,31 @@ final class Modules {
     return modules;
   }
 
+  /** Maven's own reader would hand out each module's model as it was at the start. */
+  private static WorkspaceReader onlyFiles(WorkspaceReader reader) {
+    return (WorkspaceReader)
+        Proxy.newProxyInstance(
+            WorkspaceReader.class.getClassLoader(),
+            new Class<?>[] {WorkspaceReader.class},
+            (self, method, arguments) -> method.invoke(reader, arguments));
+  }
+
   private static Object describe(Dependency dependency) {
     InputLocation place = dependency.getLocation("version");
     boolean known = place != null && place.getSource() != null;
     return Messages.of(
         "artifact",
         Arrays.asList(dependency.getGroupId(), dependency.getArtifactId(), dependency.getVersion()),
-        "file", known ? place.getSource().getLocation() : null,
+        "file", known ? fileOf(place.getSource().getLocation()) : null,
         "line", known ? place.getLineNumber() : 0,
         "column", known ? place.getColumnNumber() : 0);
+  }
+
+  /** Maven 4 gives a URI. */
+  private static Object fileOf(String location) {
+    return location != null && location.startsWith("file:")
+        ? new File(URI.create(location))
+        : location;
   }
 
   /** The plugins and their settings, with every property filled in. */
