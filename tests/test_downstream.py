@@ -117,7 +117,7 @@ def test_a_removed_member_no_longer_links_whether_or_not_a_test_runs_it(world, r
     page = world.root / "out" / "page.html"
     outcome = downstream(world, repository, 3, "direct calm", "--markdown", "--html", str(page))
     assert outcome.status == 1
-    assert outcome.out.startswith("## Tried 2 clients&#58; 2 no longer links")
+    assert outcome.out.startswith("## Tried 2 clients: 2 no longer links")
     assert (
         "<code>lib.Text#old()</code> was removed; <code>direct.Main#unused()</code>"
         in page.read_text()

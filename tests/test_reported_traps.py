@@ -1,6 +1,8 @@
 """Situations in which users of other selection tools have reported a wrong result."""
 
 import os
+import re
+import sys
 import zipfile
 
 import pytest
@@ -87,9 +89,12 @@ def test_a_testng_factory_that_a_data_provider_feeds(tmp_path):
 
 @pytest.mark.skipif("FINERTS_TEST_JDKS" not in os.environ, reason="PowerMock needs JDK 8")
 def test_powermock_keeps_its_outcomes_and_a_spied_method_counts(tmp_path):
+    spied = re.sub(
+        r"assert (.*?);", r"Assert.assertTrue(\1);", TESTS
+    )  # Its loader ignores `assert`.
     test = f"""@org.junit.runner.RunWith(org.powermock.modules.junit4.PowerMockRunner.class)
         @org.powermock.core.classloader.annotations.PrepareForTest(Calc.class) public class CalcTest {{
-        @Before public void spy() {{ org.powermock.api.mockito.PowerMockito.spy(Calc.class); }} {TESTS} }}"""
+        @Before public void spy() {{ org.powermock.api.mockito.PowerMockito.spy(Calc.class); }} {spied} }}"""
     powermock = [
         f"org.powermock:powermock-{name}:2.0.9" for name in ("module-junit4", "api-mockito2")
     ]
@@ -151,3 +156,21 @@ def test_a_tests_jar_and_a_bom_from_a_subfolder_of_a_linked_work_tree(tmp_path, 
     assert project.run(folder=linked / "app").failed == {"helps"}
     project.edit("bom/pom.xml", "lib</artifactId><version>1", "lib</artifactId><version>2")
     assert project.run("--", "package", folder=linked / "app").failed == {"helps", "version"}
+
+
+@pytest.mark.skipif(os.cpu_count() < 2 or sys.platform != "linux", reason="it takes a core away")
+def test_a_selected_test_that_something_else_hides_is_reported_and_stays_due(tmp_path):
+    # The number of processors stands for whatever finerts cannot see.
+    hider = """import org.junit.platform.engine.*; public class Hider implements org.junit.platform.launcher.PostDiscoveryFilter {
+        public FilterResult apply(TestDescriptor test) { return FilterResult.includedIf(!test.isTest() || Runtime.getRuntime().availableProcessors() > 1); } }"""
+    services = (
+        "src/test/resources/META-INF/services/org.junit.platform.launcher.PostDiscoveryFilter"
+    )
+    launcher = "org.junit.platform:junit-platform-launcher:1.14.4"
+    project = Project(
+        tmp_path, FILES | {"test/Hider.java": hider, services: "app.Hider"}, [JUNIT5, launcher]
+    ).record()
+    project.edit("main/Calc.java", "return 1", "return 0")
+    hidden = project.command("taskset", "-c", "0", sys.executable, "-m", "finerts", "run")
+    assert "the runner left out a selected test of `app.CalcTest`" in hidden.stderr
+    assert project.run().failed == {"one"}

@@ -57,6 +57,10 @@ def learn(
     met = {test for each in recordings for test in each.roots}
     overdue = {top_level(split_test(test)[0]) for test in run.selection.selected.keys() - met}
 
+    hidden = overdue & run.history.inventories.keys() - run.selection.unexplored - unseen
+    if hidden and whole and observed and not failed and not run.is_static:
+        printer.warn(f"the runner left out a selected test of `{min(hidden)}`, which stays due")
+
     def explored(root: str, has_tests: bool) -> bool:
         if not (whole and observed) or root in run.not_searched or root in unseen:
             return False

@@ -13,6 +13,7 @@ h2{font-size:1.1rem;margin:2rem 0 .3rem}h2,li{overflow-wrap:anywhere}ul{margin:.
 pre{font-size:13px;overflow:auto;background:#8881;padding:.6rem}
 svg{max-width:100%;height:auto}text{font-size:12px;fill:#888}"""
 _MOST_CHARACTERS = 2000
+_MARKUP = re.compile(r"(`[^`|]+`(?!`))|[\\*_\[\]<>|&~$!@`]|:(?=//)")
 
 
 class Table(NamedTuple):
@@ -94,8 +95,10 @@ def markdown_table(table: Table) -> str:
 
 
 def markdown_text(text: str) -> str:
-    one_line = " ".join(text[:_MOST_CHARACTERS].replace("`", "").split())
-    return re.sub(r"[\\*_\[\]<>|&~$!@:]", lambda found: f"&#{ord(found[0])};", one_line)
+    """What is between backticks stays code. Nothing else can become markup, a link or a mention."""
+
+    one_line = " ".join(text[:_MOST_CHARACTERS].split())
+    return _MARKUP.sub(lambda found: found[1] or f"&#{ord(found[0])};", one_line)
 
 
 def as_html(page: Page) -> str:

@@ -30,7 +30,7 @@ def headline(found: Mapping[str, Any]) -> str:
         each if len(each) < _LONGEST_RESULT else each[:_LONGEST_RESULT] + "..."
         for each in (found["old"], found["new"])
     )
-    return f"`{found['member']}`: was `{old}`, now `{new}`"
+    return f"`{found['member']}` before: `{old}`; now: `{new}`"
 
 
 def check_page(check: Check) -> Page:

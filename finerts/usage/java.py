@@ -104,7 +104,8 @@ class Java:
             case (kind, items) if kind in _CONTAINERS:
                 return self._container(kind, items)
             case ("any", descriptor):
-                return "some" + re.sub(r"\W", "", self.type(descriptor).title().replace("[]", "s"))
+                name = self.type(descriptor).replace("[]", "s").replace(".", "")
+                return "some" + name[0].upper() + name[1:]
         return self._primitive(*value)
 
     def _string(self, text: str) -> str:

@@ -51,7 +51,7 @@ def mine(
         for number in each.numbers:
             _add(patterns, each, [number])
     kept = (pattern for pattern in patterns.values() if len(pattern.uses) >= support)
-    return sorted(kept, key=lambda each: (-len(each.uses), len(each.steps), repr(each.steps)))
+    return sorted(kept, key=lambda each: (-len(each.uses), -len(each.steps), repr(each.steps)))
 
 
 def sequences_in(calls: Sequence[Call]) -> Iterator[tuple[int, ...]]:

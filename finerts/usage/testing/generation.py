@@ -92,6 +92,7 @@ def _masked(test: UsageTest, others: list[Seen | None]) -> UsageTest | None:
         and len(repr(what)) < _LONGEST_LITERAL
         and not _tells_the_time(what, test.case)
         and not _is_input(test, *place)
+        and place[1] != str(test.pattern.steps[-1].member)
     }
     is_void = test.pattern.steps[-1].member.result == "V"
     steady = {

@@ -3,8 +3,10 @@ package io.finerts.agent.calls;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 
 /** Runs a few statements, and lists what can be seen: a variable, how it was looked at, and what. */
 final class Case {
@@ -81,10 +83,12 @@ final class Case {
   }
 
   private void askGetters(int variable, Object value) {
-    int asked = 0;
+    Set<String> asked = new HashSet<>();
     for (String getter : isOfLibrary(value) ? getters : new ArrayList<String>()) {
       MethodHandle handle = values.handle(getter);
-      if (handle.type().parameterType(0).isInstance(value) && asked++ < MOST_GETTERS) {
+      if (handle.type().parameterType(0).isInstance(value)
+          && asked.size() < MOST_GETTERS
+          && asked.add(getter.split(",")[2])) {
         try {
           see(variable, getter, look(handle.invokeWithArguments(value)));
         } catch (Throwable thrown) {
