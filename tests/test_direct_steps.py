@@ -220,3 +220,23 @@ def test_a_build_that_takes_only_stale_sources_does_not_keep_an_old_constant(tmp
     project.edit("main/Limits.java", "= 1", "= 2")
     assert project.run("--via-build").failed == {"most"}
     assert project.outputs() == project.outputs_of_a_clean_build()
+
+
+def test_a_filtered_resource_is_copied_only_while_filtering_would_change_nothing(tmp_path):
+    filtered = "<build><resources><resource><directory>src/main/resources</directory><filtering>true</filtering></resource></resources>"
+    only_at = "3.3.1</version><configuration><delimiters><delimiter>@</delimiter></delimiters><useDefaultDelimiters>false</useDefaultDelimiters>"
+    files = {
+        "pom.xml": pom(JUNIT5)
+        .replace("<build>", filtered)
+        .replace("3.3.1</version><configuration>", only_at),
+        "src/main/resources/app.properties": "a=1\n",
+        "test/OneTest.java": "class OneTest { @Test void one() {} }",
+    }
+    project = Project(tmp_path, files).record()
+    for text, needs_maven in (
+        ("a=${project.version}\r\nb=c:\\d", False),
+        ("a=@project.version@", True),
+    ):
+        project.write({"src/main/resources/app.properties": text})
+        assert (project.run().mode == "build") == needs_maven
+        assert project.outputs() == project.outputs_of_a_clean_build()

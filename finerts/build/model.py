@@ -38,6 +38,8 @@ class ResourceCopy:
     includes: list[str]
     excludes: list[str]
     filtered: bool
+    marks: list[str] = field(default_factory=lambda: [""])
+    """Filtering leaves an ASCII file as it is unless it has one of these."""
 
 
 @dataclass

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from finerts.build.model import BuildModel, CompileStep
 from finerts.build.patterns import matcher
@@ -106,10 +107,11 @@ def _copies_of(model: BuildModel, path: str, shown: str) -> list[tuple[str, str]
             for other in model.resources
             if other.folder != copy.folder and (within := below(other.output, target))
         )
-        if copy.filtered:
-            raise NeedsBuildError(f"`{shown}` changed, which is a filtered resource")
         if not os.path.isfile(path):
             raise NeedsBuildError(f"the resource `{shown}` was removed")
+        data = Path(path).read_bytes() if copy.filtered else None
+        if data is not None and (not data.isascii() or any(m.encode() in data for m in copy.marks)):
+            raise NeedsBuildError(f"`{shown}` changed, which is a filtered resource")
         if _MAYBE_NOT_COPIED.search(name) or any(map(os.path.exists, rivals)):
             raise NeedsBuildError(
                 f"the resource `{shown}` changed, which may not be copied as it is"

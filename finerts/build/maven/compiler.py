@@ -145,9 +145,21 @@ def resource_copies(mojo: Message) -> list[ResourceCopy]:
             includes=resource["includes"],
             excludes=resource["excludes"],
             filtered=resource["filtering"],
+            marks=_marks_of_filtering(mojo["fields"]),
         )
         for resource in ([] if mojo["fields"].get("skip") else mojo["resources"])
     ]
+
+
+def _marks_of_filtering(fields: Message) -> list[str]:
+    """A delimiter is written `${*}`, or `@` for both ends."""
+    listed = [each or "${*}" for each in fields.get("delimiters") or ()]
+    defaults = ["${*}", "@"] if fields.get("useDefaultDelimiters", True) or not listed else []
+    marks = [each.partition("*")[0] for each in listed + defaults]
+    encodings = f"{fields.get('encoding')} {fields.get('propertiesEncoding')}"
+    if fields.get("mavenFilteringHints") or re.search("16|32|IBM", encodings):
+        return [""]
+    return marks + [*filter(None, [fields.get("escapeString")])]
 
 
 def moved_files(mojo: Message) -> list[ResourceCopy]:
