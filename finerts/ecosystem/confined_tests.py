@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from finerts.build.direct.launch import TestJvm, classes_to_run
@@ -18,6 +18,7 @@ from finerts.facts.task import TestTask
 from finerts.store.journals import Journals
 
 _MOST_JVMS, _SHORTEST_SECRET = 4, 8
+_LEAST_PATIENCE, _TIMES_AS_LONG = 20, 10
 
 
 @dataclass
@@ -72,25 +73,34 @@ def confined(task: TestTask, workshop: Workshop, sandbox: Sandbox) -> TestTask:
 
 
 class _Clock:
-    """Ends a JVM at the deadline, or when its journal has stood still for too long."""
+    """Ends a JVM at the deadline, or when its tests have stood still for too long."""
 
-    def __init__(self, folder: str, deadline: float, patience: float) -> None:
-        self._folder, self._deadline, self._patience = folder, deadline, patience
-        self._size, self._since = 0, time.monotonic()
+    def __init__(self, folder: str, deadline: float, patience: Callable[[str], float]) -> None:
+        self._journals, self._deadline, self._patience = Journals(folder), deadline, patience
+        self._scopes, self._since = 0, time.monotonic()
 
     def tick(self) -> None:
-        size, now = sum(each.stat().st_size for each in os.scandir(self._folder)), time.monotonic()
-        if size != self._size:
-            self._size, self._since = size, now
-        if now > min(self._deadline, self._since + self._patience):
+        recordings, now = self._journals.read(), time.monotonic()
+        if (scopes := sum(len(each.scopes) for each in recordings)) != self._scopes:
+            self._scopes, self._since = scopes, now
+        if now > self._deadline:
             raise TimeoutError
+        if now > self._since + 1:
+            running = [test for each in recordings for test in each.unfinished()]
+            if now > self._since + max(map(self._patience, running or [""])):
+                raise TimeoutError
 
 
 class ConfinedTests:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self.patience = sandbox.limits.seconds / 3
-        """How long one test may take."""
+        self.micros: Mapping[str, int] = {}
+        """What tests took before."""
+
+    def _patience(self, test: str) -> float:
+        longest = self._sandbox.limits.seconds / 3
+        usual = self.micros[test] / 1e6 if test in self.micros else longest
+        return min(longest, max(_LEAST_PATIENCE, _TIMES_AS_LONG * usual))
 
     def run(
         self,
@@ -140,12 +150,12 @@ class ConfinedTests:
         jvm = TestJvm(task, plan.folder, [], brief, lambda c: sandbox.confine(c, task.class_path))
         try:
             exited = jvm.run(
-                plan, lambda _: None, _Clock(plan.folder, deadline, self.patience).tick
+                plan, lambda _: None, _Clock(plan.folder, deadline, self._patience).tick
             )
         except TimeoutError:
             if time.monotonic() > deadline:
                 return f"the tests took more than {sandbox.limits.seconds} s"
-            return f"a test hung for {self.patience:.0f} s"
+            return "it hung"
         if not exited.status and os.path.exists(os.path.join(plan.folder, "done")):
             return ""
         tail = "\n".join(exited.output.splitlines()[-8:])

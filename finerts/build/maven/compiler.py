@@ -159,7 +159,7 @@ def _marks_of_filtering(fields: Message) -> list[str]:
     encodings = f"{fields.get('encoding')} {fields.get('propertiesEncoding')}"
     if fields.get("mavenFilteringHints") or re.search("16|32|IBM", encodings):
         return [""]
-    return marks + [*filter(None, [fields.get("escapeString")])]
+    return [*marks, *filter(None, [fields.get("escapeString")])]
 
 
 def moved_files(mojo: Message) -> list[ResourceCopy]:

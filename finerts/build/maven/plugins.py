@@ -6,7 +6,7 @@ from enum import Enum
 
 
 class Role(Enum):
-    CHECKER = "reads the code and gives a verdict or a report"
+    CHECKER = "gives a verdict or a report on the code, or only changes its layout"
     SETTING = "sets properties or writes metadata, which stay as they are"
     GENERATOR = "makes sources or resources from other files"
     UNKNOWN = "may change class files"
@@ -15,10 +15,10 @@ class Role(Enum):
 _ROLES = {
     Role.CHECKER: """
         animal-sniffer apache-rat artifact:check-buildplan checkstyle cyclonedx
-        dependency:analyze-only duplicate-finder editorconfig:check enforcer fmt:check
-        forbiddenapis formatter:validate impsort:check jacoco:check jacoco:report japicmp
-        license:check modernizer pmd revapi sortpom:verify spotbugs spotless:check
-        spring-javaformat:validate tidy:check
+        dependency:analyze-only duplicate-finder editorconfig enforcer fmt
+        forbiddenapis formatter git-code-format impsort jacoco:check jacoco:report japicmp
+        license:check modernizer pmd revapi sortpom spotbugs spotless
+        spring-javaformat tidy
     """,
     Role.SETTING: """
         bnd:bnd-process build-helper buildnumber bundle:manifest dependency:properties ekstazi

@@ -37,7 +37,6 @@ _DOES_NOT_LINK = re.compile(
     r"java\.lang\.(NoSuch(Method|Field)|AbstractMethod|IncompatibleClassChange|IllegalAccess|Verify"
     r"|Instantiation|UnsupportedClassVersion|NoClassDefFound(?!Error: Could not initialize))Error"
 )
-_LEAST_PATIENCE, _TIMES_THE_SLOWEST = 20, 10
 _BRIEF_MICROS = 3_000_000
 
 
@@ -56,11 +55,7 @@ class Judge:
         before = self._baseline(old, probed=technique != "JJ")
         with self._timed("change"):
             known = self._run(old)
-            if slowest := max(
-                (each[0].micros for each in known.history.passes.values()), default=0
-            ):
-                patience = max(_LEAST_PATIENCE, _TIMES_THE_SLOWEST * slowest / 1e6)
-                self._tests.patience = min(self._tests.patience, patience)
+            self._tests.micros = {t: each.micros for t, each in recorded.footprints(known).items()}
             if technique == "JJ":
                 after = self._tests.run_plain(new, _test_classes(known), before.fatal)
                 self._result.selected += len(after.statuses)
