@@ -278,3 +278,38 @@ def test_spring_boot_binds_a_map_from_variables_that_nothing_looked_up(tmp_path)
     project = Project(tmp_path, files, [JUNIT5, *boot], java="17").record()
     assert project.run(BUILD_NUMBER="2").mode == "none"
     assert project.run(SHOP_RATES_OSLO="25").failed == {"noRates"}
+
+
+@pytest.mark.parametrize(
+    ("junit", "version"),
+    [("junit:junit:3.8.2", "2.19.1"), ("junit:junit:3.8.2", "3.5.3"), (JUNIT4, "3.5.3")],
+)
+def test_junit3_suites_that_only_gather_classes_are_selected_by_method(tmp_path, junit, version):
+    def case(name, body):
+        suite = f"public static Test suite() {{ return new TestSuite({name}.class); }}"
+        return f"import junit.framework.*; import junit.framework.Test; public class {name} extends TestCase {{ {suite} {body} }}"
+
+    gather = "TestSuite all = new TestSuite(); all.addTest(Ones.suite()); all.addTestSuite(Twos.class); return all;"
+    files = {
+        "test/Ones.java": case(
+            "Ones",
+            "public void testOne() { assertEquals(1, Numbers.one()); } public void testNone() {}",
+        ),
+        "test/Twos.java": case("Twos", "public void testTwo() { assertEquals(2, Numbers.two()); }"),
+        "test/AllTest.java": f"import junit.framework.*; import junit.framework.Test; public class AllTest extends TestCase {{ public static Test suite() {{ {gather} }} }}",
+    }
+    project = Project(tmp_path, NUMBERS | files, [junit], version=version)
+    outcome = break_one(project)
+    assert outcome.failed == {"testOne"}
+    assert "testTwo" not in outcome.ran
+    assert project.reset().run().ran == set()
+    project.edit(
+        "test/Twos.java",
+        "public void testTwo",
+        "public void testNew() { fail(); } public void testTwo",
+    )
+    assert project.run().failed == {"testNew"}
+    project.reset().edit(
+        "test/AllTest.java", "(Ones.suite())", "(new junit.extensions.TestSetup(Ones.suite()))"
+    )
+    assert project.run().ran == {"testOne", "testNone", "testTwo"}

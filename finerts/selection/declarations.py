@@ -113,7 +113,25 @@ def runs_together(program: Program, name: str) -> bool:
         annotations = [a for member in summary.members.values() for a in member.annotations]
         if not _DEPEND_ON_EACH_OTHER.isdisjoint(
             with_meta_annotations(program, [*summary.annotations, *annotations])
-        ) or any(key.startswith("suite()") for key in summary.members):
+        ) or any(_arranges_tests(program, summary.name, key) for key in summary.members):
+            return True
+    return False
+
+
+def _arranges_tests(program: Program, name: str, key: str, seen: tuple[str, ...] = ()) -> bool:
+    """A `suite()` that only gathers classes and other suites gives its tests no order of its own.
+
+    public static Test suite() { return new TestSuite(CartTest.class); }
+    """
+    references = program.references(name, key) if key.startswith("suite()") else ()
+    calls = (each for each in references if each.how.startswith("INVOKE"))
+    for _, owner, called in calls:
+        if called.startswith("suite()") and owner not in seen:
+            if not program.member(owner, called) or _arranges_tests(
+                program, owner, called, (*seen, name)
+            ):
+                return True
+        elif owner != "junit.framework.TestSuite" or called.startswith("createTest"):
             return True
     return False
 

@@ -18,6 +18,8 @@ import junit.framework.TestSuite;
 public final class JUnit3Adapter implements Adapter, TestListener {
   private final Deque<Node> groups = new ArrayDeque<>();
   private String root = "";
+  private String asked = "";
+  private boolean understood;
   private Node running;
   private Throwable thrown;
   private long started;
@@ -29,11 +31,15 @@ public final class JUnit3Adapter implements Adapter, TestListener {
     if (running != null) {
       return null;
     }
+    if (event.equals("class")) {
+      asked = ((Class<?>) first).getName();
+      return null;
+    }
     if (event.equals("test")) {
       TestCase test = (TestCase) first;
       running = new Node(idOf(test), test.getClass().getName(), root, groups.peek());
-      if (root.isEmpty()) {
-        Node.notUnderstood(running.test, "a JUnit 3 suite() method");
+      if (root.isEmpty() || !understood) {
+        Node.notUnderstood(running.test, "a JUnit 3 suite with parts of its own");
       }
       thrown = null;
       started = System.nanoTime();
@@ -44,15 +50,33 @@ public final class JUnit3Adapter implements Adapter, TestListener {
     if (groups.isEmpty()) {
       ((TestResult) first).removeListener(this);
       ((TestResult) first).addListener(this);
-      root = isOfOneClass(suite) ? suite.getName() : "";
+      root = asked.isEmpty() && isOfOneClass(suite) ? suite.getName() : asked;
+      understood = !root.isEmpty() && isPlain(suite);
+    }
+    String owner = isOfOneClass(suite) ? suite.getName() : root;
+    if (understood) {
       leaveOut(suite);
     }
-    groups.push(new Node(null, root, root, groups.peek()));
+    groups.push(new Node(null, owner, root, groups.peek()));
     groups.peek().open();
     return suite;
   }
 
-  /** Surefire names a suite that it made itself after the class. */
+  /** Whether it holds nothing but test cases and such suites. */
+  private static boolean isPlain(Test test) {
+    if (test.getClass() != TestSuite.class) {
+      return test instanceof TestCase;
+    }
+    TestSuite suite = (TestSuite) test;
+    for (int i = 0; i < suite.testCount(); i++) {
+      if (!isPlain(suite.testAt(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A suite that is made from a class is named after it. */
   private static boolean isOfOneClass(TestSuite suite) {
     for (int i = 0; i < suite.testCount(); i++) {
       if (!suite.testAt(i).getClass().getName().equals(suite.getName())) {

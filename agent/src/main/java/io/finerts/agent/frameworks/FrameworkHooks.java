@@ -37,6 +37,8 @@ public final class FrameworkHooks {
     }
 
     String junit3 = "JUnit3Adapter";
+    new Event(junit3, "class", true)
+        .onAny("org.apache.maven.surefire.common.junit3.JUnit3Reflector", "constructTestObject(");
     new Event(junit3, "group", true).on("junit.framework.TestSuite", "run(");
     new Event(junit3, "test", false).on("junit.framework.TestResult", "run(");
     new Discovery().onAny("junit.framework.TestSuite", "createTest(");

@@ -102,6 +102,9 @@ public final class Node {
     if (!className.isEmpty()) {
       Recorder.link("class " + className);
     }
+    if (!root.isEmpty() && (parent == null || !root.equals(parent.root))) {
+      Recorder.link("class " + root); // What suite() returns need not bear its class's name.
+    }
     Journal.flush();
   }
 
