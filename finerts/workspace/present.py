@@ -154,6 +154,8 @@ class Present:
                 (path.replace(os.sep, "/"), self._files.checksum(os.path.join(self._root, path)))
                 for path in watched
             ),
+            # Footprints that were stored without this may lack a JUnit 4 `suite()` method.
+            *self.class_path.libraries_with("junit.extensions"),
         )  # fmt: skip
 
     def _is_declared_stable(self, kind: str, subject: str) -> bool:
