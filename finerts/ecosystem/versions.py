@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -77,7 +77,10 @@ class Versions:
         self._workshop.resolver.prefetch(
             request(what, each) for each in published for what in ("file", "runtime")
         )
-        return list(map(self._version, names))
+        versions = list(map(self._version, names))
+        # A bare jar does not say what it needs, so it gets what the other version does.
+        needed = next((each.dependencies for each in versions if each.dependencies), [])
+        return [replace(v, dependencies=needed) if v.name.endswith(".jar") else v for v in versions]
 
     def between(self, old: str, new: str) -> list[str]:
         """Every release or commit from one to the other."""
