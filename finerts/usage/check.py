@@ -45,14 +45,15 @@ class Check:
             for step in pattern.steps:
                 users[step.member] |= pattern.uses
         affected = [each for each in patterns if changes.affects(each) and inputs.can_receive(each)]
-        searched = [each for each in affected if self.everything or changes.is_direct(each)]
+        searched = [each for each in affected if changes.is_direct(each)]
         most = min(_MOST_CASES, max(_FEWEST_CASES, _ALL_CASES // max(len(searched), 1)))
         counts = dict.fromkeys(map(id, searched), most)
         tried: list[tuple[Pattern, Case, str]] = []
         for each in affected:
             found = dict.fromkeys(self.kept.get(id(each), ()), SYNTHETIC)
-            count = counts.get(id(each), _FEWEST_CASES // 4)
-            found.update(cases_for(each, inputs, changes.constants(each), count))
+            # Where the graph is only blind, the generated tests will do, if there are any.
+            if count := counts.get(id(each), 0 if self.kept else _FEWEST_CASES // 4):
+                found.update(cases_for(each, inputs, changes.constants(each), count))
             tried += [(each, case, origin) for case, origin in found.items()]
         getters = getters_in(patterns)
         workers = (

@@ -14,7 +14,7 @@ from finerts.facts.usage import Member, Pattern, Value
 from finerts.selection.members import member_table
 from finerts.selection.static import blind_spots
 from finerts.selection.static.differences import Differences
-from finerts.selection.static.graph import MemberGraph
+from finerts.selection.static.graph import Graph, MemberGraph
 from finerts.usage.testing.mutation import Constants
 from finerts.workspace.jars import unzip
 
@@ -76,6 +76,7 @@ class Changes:
             self._changed.update(self._graph.members_of(name))
         unseen = [blind_spots.FINDS, blind_spots.INSPECTS] * bool(differences.classes)
         self._reaching = self._graph.reaching([*sorted(self._changed), *unseen])
+        self._direct = self._graph.reaching(self._changed)
         needs = [set(map(workshop.content_of, each.version.dependencies)) for each in (old, new)]
         resources = [{e for e in each.entries.items() if _is_resource(e[0])} for each in (old, new)]
         self._everything = everything or needs[0] != needs[1] or resources[0] != resources[1]
@@ -89,8 +90,14 @@ class Changes:
         nodes = (node for step in pattern.steps for node in self._entries(step.member))
         return self._everything or any(node in self._reaching for node in nodes)
 
+    @cached_property
+    def _towards_changes(self) -> Graph:
+        edges, direct = self._graph.edges, self._direct
+        return Graph({n: [each for each in edges.get(n, ()) if each in direct] for n in direct})
+
     def _find_nearest(self, member: Member) -> list[str]:
-        reached = self._graph.reached_from(self._entries(member)) if self._changed else {}
+        entries = [node for node in self._entries(member) if node in self._direct]
+        reached = self._towards_changes.reached_from(entries)
         return list(islice((n for n in reached if n in self._changed and " " not in n), _NEAREST))
 
     def reached_by(self, members: Iterable[Member]) -> list[str]:
@@ -99,7 +106,7 @@ class Changes:
 
     def is_direct(self, pattern: Pattern) -> bool:
         """Whether it reaches changed code, and not only what the graph cannot see past."""
-        return any(self._nearest(step.member) for step in pattern.steps)
+        return self._everything or any(self._nearest(step.member) for step in pattern.steps)
 
     def constants(self, pattern: Pattern) -> Constants:
         """Those that only one version has come first."""
