@@ -111,7 +111,7 @@ def test_patterns_follow_fields_helpers_and_branches(project):
     assert any("letter" in java and "truth" in java for java in support)
     assert not any("letter" in java and "number" in java for java in support)
     assert (
-        "second client.jar in second.Main#a(List), line 3"
+        "second client.jar in `second.Main#a(List), line 3`"
         in project.path("finerts-usage/patterns.md").read_text()
     )
 
