@@ -28,11 +28,11 @@ def test_a_plugin_can_drop_patterns(tmp_path):
     project = Project(tmp_path, {"pom.xml": ""})
     project.write({"pom.xml": None})
     sources = {
-        f"{package}.Api": "public class Api { public static void call() {} }"
-        for package in ("lib", "lib.internal")
+        f"{package}.{name}": f"public class {name} {{ public static void call() {{}} }}"
+        for package, name in (("lib", "Api"), ("lib.internal", "Own"))
     }
     library = compile_jar(project.path("lib.jar"), sources, [], tmp_path)
-    client = "class Main { void use() { lib.Api.call(); lib.internal.Api.call(); } }"
+    client = "class Main { void use() { lib.Api.call(); lib.internal.Own.call(); } }"
     compile_jar(project.path("client.jar"), {"app.Main": client}, [library], tmp_path)
     words = ["usage", "mine", "--library", "lib.jar", "--client", "client.jar", "--json"]
     found = project.finerts(*words, PYTHONPATH=installed(tmp_path)).json
