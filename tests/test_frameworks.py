@@ -313,3 +313,13 @@ def test_junit3_suites_that_only_gather_classes_are_selected_by_method(tmp_path,
         "test/AllTest.java", "(Ones.suite())", "(new junit.extensions.TestSetup(Ones.suite()))"
     )
     assert project.run().ran == {"testOne", "testNone", "testTwo"}
+
+
+@pytest.mark.parametrize("framework", [TESTNG, "org.testng:testng:6.14.3"])
+def test_a_testng_set_up_that_skips_is_no_failure_and_hides_none(tmp_path, framework):
+    source = """public class OldTest {
+        @BeforeMethod public void check() { if (Numbers.one() == 1) throw new org.testng.SkipException("old"); }
+        @Test public void first() { assert false; } @Test public void second() { assert false; } }"""
+    project = Project(tmp_path, NUMBERS | {"test/OldTest.java": source}, [framework]).record()
+    project.edit("main/Numbers.java", "return 1", "return 2")
+    assert project.run().failed == {"first", "second"}

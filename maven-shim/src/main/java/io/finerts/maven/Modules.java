@@ -47,6 +47,8 @@ final class Modules {
   /** The poms may have been edited since Maven read them. */
   private List<MavenProject> readAgain(RepositorySystemSession repository)
       throws ProjectBuildingException {
+    // Up to 3.8, Maven otherwise keeps each parent as it first read it.
+    System.setProperty("maven.defaultProjectBuilder.disableGlobalModelCache", "true");
     ProjectBuildingRequest request =
         new DefaultProjectBuildingRequest(session.getProjectBuildingRequest());
     List<File> poms = new ArrayList<>();

@@ -36,6 +36,7 @@ public final class TestNgAdapter implements Adapter, IMethodInterceptor, IInvoke
   private final ThreadLocal<Node> running = new ThreadLocal<>();
   private final ThreadLocal<Scope> configuring = new ThreadLocal<>();
   private volatile boolean nested;
+  private volatile boolean configurationSkipped;
 
   public TestNgAdapter() {}
 
@@ -90,17 +91,25 @@ public final class TestNgAdapter implements Adapter, IMethodInterceptor, IInvoke
     }
   }
 
-  /** Only a SkipException is a skip of the test's own. Any other follows from some failure. */
-  private static void report(ITestResult result, Node node) {
+  /**
+   * Only a SkipException can be a skip of the test's own. One from a configuration method also
+   * skips later tests, which never run that method.
+   */
+  private void report(ITestResult result, Node node) {
     String status = result.getStatus() == ITestResult.FAILURE ? Node.FAILED : Node.PASSED;
     if (result.getStatus() == ITestResult.SKIP) {
       status = Node.SKIPPED;
-      if (!(result.getThrowable() instanceof SkipException)) {
+      if (configurationSkipped || !asksToSkip(result)) {
         node.spoil();
       }
     }
     report(result, status);
     node.outcome(status);
+  }
+
+  private static boolean asksToSkip(ITestResult result) {
+    Throwable thrown = result.getThrowable();
+    return thrown instanceof SkipException && ((SkipException) thrown).isSkip();
   }
 
   private static void report(ITestResult result, String status) {
@@ -168,7 +177,9 @@ public final class TestNgAdapter implements Adapter, IMethodInterceptor, IInvoke
       Recorder.close(configuring.get());
       configuring.remove();
     }
-    if (invoked.isConfigurationMethod() && result.getStatus() == ITestResult.FAILURE) {
+    if (invoked.isConfigurationMethod() && asksToSkip(result)) {
+      configurationSkipped = true;
+    } else if (invoked.isConfigurationMethod() && result.getStatus() == ITestResult.FAILURE) {
       report(result, Node.FAILED);
       ITestNGMethod method = invoked.getTestMethod();
       boolean ofClass =
