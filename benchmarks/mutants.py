@@ -93,6 +93,11 @@ def _bodies(path: Path, _: list[Path]) -> Iterator[Mutant]:
                 yield Mutant("body", path, *call.span(), "\n" * call[0].count("\n"))
 
 
+def _kotlin(path: Path, _: list[Path]) -> Iterator[Mutant]:
+    code = _code(path)
+    return _tweaks("body", path, code, 0, len(code))
+
+
 def _fields(kind: str, path: Path) -> Iterator[Mutant]:
     code = _code(path)
     for field in _FIELD.finditer(code):
@@ -150,6 +155,7 @@ _KINDS: list[tuple[int, str, Maker]] = [
     (2, "**/src/*/java/**/*.java", _annotations),
     (1, "**/src/main/resources/**/*.*", _resources),
     (1, "**/src/test/resources/**/*.*", _resources),
+    (10, "**/src/main/kotlin/**/*.kt", _kotlin),
 ]
 
 

@@ -1,11 +1,11 @@
 """Checks the promise on a real project: is every test that a random change breaks selected?
 
-    python benchmarks/mutation.py CHECKOUT --breaking 100 --results results.jsonl [-- MAVEN_ARGS]
+    python benchmarks/mutation.py CHECKOUT --breaking 100 --results results.jsonl [-- BUILD_ARGS]
 
 It works in a copy of the checkout. Each mutant is judged against the same first recording: the
 whole suite runs, and its failures are compared with the selection. A suspected miss is run again
-with plain Maven, with and without the change, to rule out a flaky test. A second start
-with the same results file resumes.
+with the plain build, with and without the change, to rule out a flaky test. Tests that fail before
+any change are not counted. A second start with the same results file resumes.
 """
 
 import argparse
@@ -22,23 +22,31 @@ from typing import Any
 from mutants import Mutant, mutants, read
 
 from finerts.build.reports import read_cases
+from finerts.build.tool import BuildTool, find_project
+from finerts.engine.plugins import Plugins
 from finerts.facts.classes import top_level
 from finerts.facts.names import readable, split_fact, split_test
+from finerts.history.replay import built_reports
 from finerts.store.database import open_database
 from finerts.store.histories import Histories
 
 
+def failures(run: Any) -> set[tuple[str, str]]:
+    return {(each["class"], each["name"]) for each in run["failures"]}
+
+
 class Trial:
-    def __init__(self, root: Path, arguments: list[str]) -> None:
-        self.root, self.arguments, self.limit = root, arguments, None
+    def __init__(self, root: Path, tool: BuildTool, arguments: list[str]) -> None:
+        self.root, self.tool, self.arguments, self.limit = root, tool, arguments, None
         self.was_cut_short = False
         first = self.finerts("run")
-        if not first or first["tests"]["failed"] or first["build_errors"]:
-            sys.exit(f"the project's tests do not pass: {first and first['failures']}")
+        if not first or first["build_errors"]:
+            sys.exit(f"the project does not build: {first and first['build_errors']}")
+        self.failing = failures(first)
         self.store = (root / ".mrts/store.db").read_bytes()
         self.total = first["tests"]["total"]
         self.unchanged = self.finerts("run")["tests"]["selected"]
-        self.limit = 2 * self.finerts("run", "--all")["seconds"]["total"] + 10
+        self.limit = 2 * first["seconds"]["total"] + 10
         self.users = self._users_of_classes({each["task"] for each in first["selected"]})
 
     def _users_of_classes(self, tasks: set[str]) -> dict[str, set[str]]:
@@ -59,7 +67,8 @@ class Trial:
         return users
 
     def finerts(self, *words: str, patient: bool = False) -> Any:
-        command = ["finerts", *words, "--direct", "--json", "--", *self.arguments]
+        command = ["finerts", *words, "--direct", "--json", "--build-tool", self.tool.name]
+        command += ["--", *self.arguments]
         with subprocess.Popen(
             command, cwd=self.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         ) as process:
@@ -76,12 +85,13 @@ class Trial:
         self.was_cut_short |= bool(result and result.get("build_errors"))
         return result
 
-    def failures_in_maven(self) -> set[str]:
-        for report in self.root.rglob("TEST-*.xml"):
+    def plain_failures(self) -> set[str]:
+        for report in built_reports(str(self.root)):
             report.unlink()
-        command = ["mvn", "-B", "-Dmaven.test.failure.ignore", "test", *self.arguments]
-        subprocess.run(command, cwd=self.root, capture_output=True, check=False)
-        cases = (case for path in self.root.rglob("TEST-*.xml") for case in read_cases(str(path)))
+        go_on = "--continue" if self.tool.name == "Gradle" else "-Dmaven.test.failure.ignore"
+        command = self.tool.plain_command(str(self.root), [go_on, *self.arguments])
+        subprocess.run(command.arguments, cwd=self.root, capture_output=True, check=False)
+        cases = (case for path in built_reports(str(self.root)) for case in read_cases(str(path)))
         return {test for test, failed in cases if failed}
 
     def restore(self) -> None:
@@ -106,7 +116,7 @@ class Trial:
             self.restore()
             self.finerts("select", patient=True)
         if result.get("missed"):
-            result["missed"] = sorted(set(result["missed"]) - self.failures_in_maven())
+            result["missed"] = sorted(set(result["missed"]) - self.plain_failures())
         return result
 
     def _run(self, mutant: Mutant) -> dict[str, Any]:
@@ -115,7 +125,7 @@ class Trial:
         if not audit or audit["build_errors"]:
             return {"unusable": "it does not compile, or it hangs or crashes the tests"}
         result = {
-            "failed": audit["tests"]["failed"],
+            "failed": len(failures(audit) - self.failing),
             "selected": audit["tests"]["total"] - audit["audit"]["would_leave_out"],
             "suspected": audit["audit"]["missed"],
             "missed": [],
@@ -127,7 +137,7 @@ class Trial:
         if result["suspected"]:
             self.restore()
             ran = {each["test"] for each in self.finerts("run")["selected"]}
-            confirmed = self.failures_in_maven()
+            confirmed = self.plain_failures()
             classes = {test.removesuffix("#") for test in confirmed if test.endswith("#")}
             result["missed"] = [
                 test
@@ -158,7 +168,8 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("checkout", type=Path)
-    parser.add_argument("arguments", nargs="*", help="for Maven, after --")
+    parser.add_argument("arguments", nargs="*", help="for the build, after --")
+    parser.add_argument("--build-tool", default="")
     parser.add_argument("--breaking", type=int, default=20, help="stop after so many broke a test")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--results", type=Path, required=True)
@@ -172,11 +183,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="finerts-mutation-") as scratch:
         root = Path(scratch, "project").resolve()
         if not is_done():
-            shutil.copytree(
-                options.checkout, root, ignore=shutil.ignore_patterns(".mrts", "target")
-            )
+            built = shutil.ignore_patterns(".mrts", "target", ".gradle")
+            shutil.copytree(options.checkout, root, ignore=built)
+            _, tool = find_project(str(root), Plugins().build_tools, options.build_tool)
             remaining = mutants(root, options.seed)[len(results) :]
-            trial = Trial(root, options.arguments)
+            trial = Trial(root, tool, options.arguments)
             print(f"With no change, {trial.unchanged} of {trial.total} tests run", flush=True)
             while remaining and not is_done():
                 results.append(trial.judge(remaining.pop(0)))
