@@ -1,11 +1,13 @@
 """Runs a child that may ask questions, and leaves nothing of it behind."""
 
 import contextlib
+import math
 import os
 import queue
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import IO
@@ -84,8 +86,14 @@ class Child:
         finally:
             self.stop()
 
-    def wait(self, tick: Callable[[], None] = lambda: None) -> Exited:
-        """For a child that asks nothing."""
+    def wait(self, seconds: float = math.inf, gave_up: Callable[[], bool] = bool) -> Exited:
+        """For a child that asks nothing. Ends it with a `TimeoutError` when either says so."""
+        deadline = time.monotonic() + seconds
+
+        def tick() -> None:
+            if gave_up() or time.monotonic() > deadline:
+                raise TimeoutError("it took too long")
+
         return self.follow(lambda: "", lambda _: None, tick)
 
     def until_asked(self) -> Exited | None:

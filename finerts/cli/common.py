@@ -41,13 +41,16 @@ def is_ci() -> bool:
     return os.environ.get("CI", "").lower() not in ("", "0", "false")
 
 
+direct_option = click.option(
+    "--via-build/--direct",
+    default=is_ci,
+    help="Always go through Maven, as is the default where CI is set; or only when needed.",
+)
+
+
 def build_options(command: Command) -> Command:
     """The options of every command that compiles the project."""
-    return click.option(
-        "--via-build/--direct",
-        default=is_ci,
-        help="Always go through Maven, as is the default where CI is set; or only when needed.",
-    )(output_options(command))
+    return direct_option(output_options(command))
 
 
 def here() -> tuple[str, BuildTool, Plugins]:

@@ -1,21 +1,18 @@
 """`finerts downstream`."""
 
 import os
-from pathlib import Path
 
 import click
 
 from finerts.build.sandbox import Limits, require_isolation, why_not_isolated
 from finerts.cli import library
-from finerts.cli.common import output_options
-from finerts.cli.pages import Form, page_options
+from finerts.cli.pages import Form, form_options
 from finerts.ecosystem.clients import ECOSYSTEMS, ECOSYSTEMS_CREDIT, LOCAL, named_clients
 from finerts.ecosystem.downstream.driver import Downstream, with_tests
 from finerts.ecosystem.downstream.job import COMPARE
 from finerts.errors import Exit, UsageError
 from finerts.facts.ecosystem import DEFAULT, TECHNIQUES
 from finerts.report.ecosystem import comparison_page, downstream_document, downstream_page
-from finerts.report.printer import Printer
 
 _SOURCES = click.Choice([LOCAL, ECOSYSTEMS])
 _POSITIVE = click.IntRange(1, 10**6)
@@ -41,8 +38,7 @@ _POSITIVE = click.IntRange(1, 10**6)
 @click.option(
     "--memory", type=_POSITIVE, default=Limits.megabytes, metavar="MB", help="Each test JVM's heap."
 )
-@page_options
-@output_options
+@form_options
 def downstream(
     old: str,
     new: str,
@@ -57,15 +53,11 @@ def downstream(
     scheduler: str | None,
     time_limit: int,
     memory: int,
-    markdown: bool,
-    html: Path | None,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    form: Form,
     build_arguments: tuple[str, ...],
 ) -> Exit:
     """Run those of a library's clients' tests that a change from A to B affects."""
-    form = Form(printer := Printer(verbose, quiet), as_json, markdown, html)
+    printer = form.printer
     clients = named_clients(names, files, needed=not discover)
     if discover and not (unsandboxed or scheduler):
         require_isolation("clients that you did not name")

@@ -1,19 +1,16 @@
 """The options that choose a report's form."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import click
 
-from finerts.cli.common import Command
+from finerts.cli.common import output_options
 from finerts.report.pages import Page, as_html, as_markdown, as_text
 from finerts.report.printer import Printer
-
-
-def page_options(command: Command) -> Command:
-    html = click.Path(dir_okay=False, writable=True, path_type=Path)
-    command = click.option("--html", type=html, help="Write the report as a page too.")(command)
-    return click.option("--markdown", is_flag=True, help="Print the report as Markdown.")(command)
 
 
 @dataclass(frozen=True)
@@ -38,3 +35,19 @@ class Form:
             (self.printer.say if aside else self.printer.data)(text)
         if self.html:
             self.html.write_text(as_html(page), "utf-8", "replace")
+
+
+def form_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command gets them as one `form`."""
+    file = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+    @click.option("--markdown", is_flag=True, help="Print the report as Markdown.")
+    @click.option("--html", type=file, help="Write the report as a page too.")
+    @output_options
+    @functools.wraps(command)
+    def with_form(
+        markdown: bool, html: Path | None, as_json: bool, verbose: bool, quiet: bool, **others: Any
+    ) -> Any:
+        return command(form=Form(Printer(verbose, quiet), as_json, markdown, html), **others)
+
+    return with_form

@@ -10,8 +10,8 @@ import click
 from finerts.build.maven.command import Maven
 from finerts.build.maven.resolver import Resolver
 from finerts.build.tool import find_project
-from finerts.cli.common import build_options
-from finerts.cli.pages import Form, page_options
+from finerts.cli.common import direct_option
+from finerts.cli.pages import Form, form_options
 from finerts.ecosystem.copies import copy_project
 from finerts.ecosystem.upgrades.search import Search, listed
 from finerts.ecosystem.upgrades.stale import stale_dependencies
@@ -31,24 +31,20 @@ from finerts.store.lock import locked
 @click.option("--list", "only_list", is_flag=True, help="List the upgrades, and try none.")
 @click.option("--only", multiple=True, metavar="PATTERN", help="Such as `org.slf4j:*`.")
 @click.option("--patch", is_flag=True, help="Print a patch of the safe upgrades.")
-@page_options
-@build_options
+@direct_option
+@form_options
 def upgrades(
     only_list: bool,
     only: tuple[str, ...],
     patch: bool,
-    markdown: bool,
-    html: Path | None,
     via_build: bool,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    form: Form,
     build_arguments: tuple[str, ...],
 ) -> Exit:
     """Try the newest release of each direct dependency, in a copy of this Maven project."""
     if patch and only_list:
         raise click.UsageError("`--patch` needs the trials that `--list` leaves out")
-    form = Form(printer := Printer(verbose, quiet), as_json, markdown, html)
+    printer = form.printer
     root, tool = find_project(os.getcwd(), [Maven()])
     folder, arguments = kept_folder("upgrades", root), list(build_arguments)
     with locked(folder, printer.note), open_workshop() as workshop:
@@ -59,7 +55,9 @@ def upgrades(
         results, together, diff = list(map(listed, found)), None, b""
         if found and not only_list:
             printer.note(f"Found {count(len(found), 'upgrade')}; running the tests as they are")
-            with open_project(copy, tool, Plugins(), Printer(verbose, quiet=True)) as project:
+            with open_project(
+                copy, tool, Plugins(), Printer(printer.verbose, quiet=True)
+            ) as project:
                 trials = Trials(project, resolver, modules, found, Options(arguments, via_build))
                 trials.start()
                 if failing := len(trials.already_failing):
@@ -77,7 +75,7 @@ def upgrades(
     document = upgrades_document(results, together)
     document |= {"patch": diff.decode(errors="replace")} if patch else {}
     form.show(upgrades_page(results, together), document, aside=patch)
-    if patch and not as_json:
+    if patch and not form.as_json:
         click.echo(diff, nl=False)
     broken = any(each.trial and each.trial.is_broken for each in results)
     return Exit.TESTS_FAILED if broken or (together and together.is_broken) else Exit.OK

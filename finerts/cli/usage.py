@@ -9,7 +9,7 @@ import click
 
 from finerts.cli import library
 from finerts.cli.common import Command, here, output_options
-from finerts.cli.pages import Form, page_options
+from finerts.cli.pages import Form, form_options
 from finerts.cli.usage_serve import serve
 from finerts.ecosystem.clients import ECOSYSTEMS, ECOSYSTEMS_CREDIT, named_clients
 from finerts.errors import Exit, UsageError
@@ -69,8 +69,7 @@ def _folder_option(command: Command) -> Command:
     help="The most calls in a pattern.",
 )
 @_folder_option
-@page_options
-@output_options
+@form_options
 def mine(
     name: str,
     names: tuple[str, ...],
@@ -82,15 +81,11 @@ def mine(
     min_support: int,
     max_length: int,
     folder: Folder,
-    markdown: bool,
-    html: Path | None,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    form: Form,
     build_arguments: tuple[str, ...],
 ) -> None:
     """Find the patterns in which clients call a library."""
-    form = Form(printer := Printer(verbose, quiet), as_json, markdown, html)
+    printer = form.printer
     if not (algorithm := stages().finerts_usage_miner(name=miner)):
         raise UsageError(f"there is no miner `{miner}`", hint="use ccspan, prefixspan or spam")
     clients = named_clients(names, files, needed=not discover)
@@ -127,7 +122,7 @@ def mine(
         "patterns": patterns,
         "dropped": dropped,
     }
-    form.show(whole if markdown or html or verbose else brief, document)
+    form.show(whole if form.markdown or form.html or printer.verbose else brief, document)
 
 
 @usage.command()
@@ -174,23 +169,18 @@ def generate(
     help="Write each break's test, and drafts of notices to clients, here.",
 )
 @_folder_option
-@page_options
-@output_options
+@form_options
 def check(
     old: str,
     new: str,
     everything: bool,
     out: Path | None,
     folder: Folder,
-    markdown: bool,
-    html: Path | None,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    form: Form,
     build_arguments: tuple[str, ...],
 ) -> Exit:
     """Look for inputs on which the patterns behave otherwise in B than in A."""
-    form = Form(printer := Printer(verbose, quiet), as_json, markdown, html)
+    printer = form.printer
     found, accepted, opted_out = folder.load(), folder.listed(ACCEPTED), folder.listed(OPTED_OUT)
     with library.library_work(build_arguments, printer) as (workshop, finder):
         before, after = finder.named([old, new])

@@ -75,8 +75,10 @@ def confined(task: TestTask, workshop: Workshop, sandbox: Sandbox) -> TestTask:
 class _Clock:
     """Ends a JVM at the deadline, or when its tests have stood still for too long."""
 
-    def __init__(self, folder: str, deadline: float, patience: Callable[[str], float]) -> None:
-        self._journals, self._deadline, self._patience = Journals(folder), deadline, patience
+    def __init__(
+        self, journals: Journals, deadline: float, patience: Callable[[str], float]
+    ) -> None:
+        self._journals, self._deadline, self._patience = journals, deadline, patience
         self._scopes, self._since = 0, time.monotonic()
 
     def tick(self) -> None:
@@ -118,8 +120,9 @@ class ConfinedTests:
             os.mkdir(folder)
             plan = plan_in(folder)
             add_to_plan(folder, {"leave": [*skipped, *outcomes.fatal], "lenient": ["on"] * lenient})
-            outcomes.error = self._launch(task, plan, deadline, brief)
-            recordings = Journals(folder).read()
+            journals = Journals(folder)
+            outcomes.error = self._launch(task, plan, journals, deadline, brief)
+            recordings = journals.read()
             fatal = {test for each in recordings for test in each.unfinished()}
             for recording in recordings:
                 outcomes.add(_outcomes_in(recording, outcomes.error, time.monotonic() < deadline))
@@ -142,16 +145,16 @@ class ConfinedTests:
 
         return self.run(task, plan_in, skipped, brief=brief)
 
-    def _launch(self, task: TestTask, plan: Plan, deadline: float, brief: bool) -> str:
+    def _launch(
+        self, task: TestTask, plan: Plan, journals: Journals, deadline: float, brief: bool
+    ) -> str:
         """Why the JVM did not come to its end, if so."""
         if not classes_to_run(task, plan.to_search):
             return ""
         sandbox = self._sandbox
         jvm = TestJvm(task, plan.folder, [], brief, lambda c: sandbox.confine(c, task.class_path))
         try:
-            exited = jvm.run(
-                plan, lambda _: None, _Clock(plan.folder, deadline, self._patience).tick
-            )
+            exited = jvm.run(plan, lambda _: None, _Clock(journals, deadline, self._patience).tick)
         except TimeoutError:
             if time.monotonic() > deadline:
                 return f"the tests took more than {sandbox.limits.seconds} s"

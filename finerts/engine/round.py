@@ -82,9 +82,7 @@ class Round:
             if why := task.why_all or self.options.everything * "`--all` was given":
                 forced["*"] = Reason("all", why)
             if self.options.probes:
-                vars(task).update(
-                    vars(task.probing([*filter(self.options.probes, task.class_path)]))
-                )
+                task.probe(self.options.probes)
             if self.is_building:
                 self.project.roots.forget(task.project_roots)
             options = self.options

@@ -1,7 +1,7 @@
 """A test task: an execution of Surefire or Failsafe, or a Gradle task, in terms that none owns."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 LAUNCH_PROPERTIES = (
     *("java.", "javax.", "jdk.", "sun.", "com.sun.", "os.", "user.", "file.", "line.", "path."),
@@ -62,11 +62,12 @@ class TestTask:
     probed: list[str] = field(default_factory=list)
     """Those of `project_roots` that are libraries, whose members are to be told apart."""
 
-    def probing(self, libraries: Collection[str]) -> "TestTask":
+    def probe(self, is_wanted: Callable[[str], bool]) -> None:
+        """Makes the wanted libraries, and no others, count among the project's code."""
         own = [root for root in self.project_roots if root not in self.probed]
-        probed = [path for path in self.class_path if path in libraries and path not in own]
-        roots = [path for path in self.class_path if path in own or path in probed]
-        return replace(self, project_roots=[*dict.fromkeys(roots + own)], probed=probed)
+        self.probed = [path for path in self.class_path if path not in own and is_wanted(path)]
+        roots = [path for path in self.class_path if path in own or path in self.probed]
+        self.project_roots = [*dict.fromkeys(roots + own)]
 
     def environment_over(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """The environment of its JVM."""

@@ -117,9 +117,8 @@ class _Maven:
         )
         parts = [str(home / part) for part in ("bin", "boot", "lib", "conf/logging")]
         readable = [*parts, "/etc/maven/m2.conf", "/etc/maven/logging", self._repository, MAVEN_JAR]
-
-        def tick() -> None:
-            if time.monotonic() > self._deadline:
-                raise BuildError(f"the build took more than {sandbox.limits.seconds} s")
-
-        return Child(sandbox.confine(command, readable), answers=False).wait(tick)
+        child = Child(sandbox.confine(command, readable), answers=False)
+        try:
+            return child.wait(self._deadline - time.monotonic())
+        except TimeoutError as error:
+            raise BuildError(f"the build took more than {sandbox.limits.seconds} s") from error

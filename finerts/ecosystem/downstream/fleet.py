@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -26,17 +25,12 @@ def carry_out(
 ) -> ClientResult:
     """`jars` are the library's, by the paths that they have on the machine that asks."""
     places = {path: keep_jar(Path(path).name, data) for path, data in jars.items()}
-    deadline = time.monotonic() + job.limits.seconds * _RUNS_PER_STEP * len(job.versions)
-
-    def tick() -> None:
-        if gave_up() or time.monotonic() > deadline:
-            raise TimeoutError("it took too long")
-
+    seconds = job.limits.seconds * _RUNS_PER_STEP * len(job.versions)
     with tempfile.TemporaryDirectory(prefix="finerts-") as folder:
         file = Path(folder, "job")
         file.write_text(job.to_json(places), "ascii")
         words = [sys.executable, "-P", "-m", Job.__module__, str(file)]
-        exited = Child(Command(words, folder, os.environ), pause=0.02).wait(tick)
+        exited = Child(Command(words, folder, os.environ), pause=0.02).wait(seconds, gave_up)
         if exited.status:
             raise OSError(f"its process ended with status {exited.status}\n{exited.output[-2000:]}")
         return ClientResult.from_plain(json.loads(file.read_text("ascii")))

@@ -101,7 +101,9 @@ def with_library(task: TestTask, version: Version, old: Version, workshop: Works
         and not is_framework(path)
         and (path in own or workshop.users(path, packages_used))
     ]
-    return replace(task, class_path=class_path).probing(probed if library else [])
+    task = replace(task, class_path=class_path)
+    task.probe(lambda jar: bool(library) and jar in probed)
+    return task
 
 
 def _twins(jar: str, others: list[str], workshop: Workshop) -> list[str]:

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,11 +56,11 @@ class Trials:
             for u in upgrades
             for key in u.dependencies
         )
-        self._options = replace(
-            options,
-            arguments=[*options.arguments, "-Dmaven.test.failure.ignore=true"],
-            probes=lambda jar: not is_framework(jar) and any(os.sep + f in jar for f in folders),
+        self._is_probed: Callable[[str], bool] = lambda jar: (
+            not is_framework(jar) and any(os.sep + folder in jar for folder in folders)
         )
+        arguments = [*options.arguments, "-Dmaven.test.failure.ignore=true"]
+        self._options = replace(options, arguments=arguments, probes=self._is_probed)
         self._profiles = runner.profiles_of(project, self._options)
         self._built = os.path.join(project.cache.folder, "built")
         self.already_failing: set[tuple[str, str]] = set()
@@ -136,9 +136,8 @@ class Trials:
                     raise NeedsBuildError("some of the sources are generated")
                 sources[name] = ""
                 os.utime(path)
-        model.tasks = [
-            t.probing([*filter(self._options.probes, t.class_path)]) for t in model.tasks
-        ]
+        for task in model.tasks:
+            task.probe(self._is_probed)
         self._profiles.save(model, sources)
 
     def _clean(self) -> None:

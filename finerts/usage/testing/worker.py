@@ -4,10 +4,8 @@ import json
 import os
 import re
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -78,14 +76,10 @@ class Worker:
             java += ["-XX:-OmitStackTraceInFastThrow", f"-javaagent:{AGENT_JAR}=guard", *options]
             words = [*java, "-cp", AGENT_JAR, _MAIN, os.path.join(folder, "cases"), str(millis)]
             command = sandbox.confine(Command(words, folder, sandbox.environment), self._jars)
-            deadline, output = time.monotonic() + self._limits.seconds, "it took too long"
-
-            def tick() -> None:
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-
-            with suppress(TimeoutError):
-                output = Child(command, answers=False, pause=0.02).wait(tick).output
+            try:
+                output = Child(command, answers=False, pause=0.02).wait(self._limits.seconds).output
+            except TimeoutError as error:
+                output = str(error)
             journal = next(Path(folder).glob("*.jsonl"), None)
             if journal is None or journal.is_symlink():
                 raise BuildError(
