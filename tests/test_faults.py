@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
+from support.jdks import JDKS
 from support.project import Project
 
 from finerts.build.sandbox import why_not_isolated
@@ -133,6 +134,21 @@ def test_a_journal_that_is_cut_short_teaches_nothing_wrong(edits):
         assert "Traceback" not in process.communicate()[1]
         assert process.returncode or not edits.broken
         edits.verify()
+
+
+@pytest.mark.skipif(len(JDKS) < 2, reason="needs two JDKs")
+def test_switching_jdk_and_branch_between_runs_keeps_the_verdict(tmp_path):
+    edits = Edits(tmp_path)
+    project, broken_on = edits.project, {}
+    project.write({".gitignore": "target"})
+    for branch in ("one", "two"):
+        edits.edit()
+        project.commit(branch).git("branch", branch)
+        broken_on[branch] = set(edits.broken)
+    for step, (branch, jdk) in enumerate([("one", 0), ("two", 1), ("one", 1), ("two", 0)]):
+        project.git("checkout", branch)
+        project.env["JAVA_HOME"], edits.broken = JDKS[jdk], broken_on[branch]
+        edits.verify(store_is_whole=step > 1)
 
 
 def test_a_store_or_cache_that_is_cut_short_runs_what_it_must(edits):

@@ -1,11 +1,10 @@
 """Versions of Maven, Surefire and the JDK, and the ways in which builds are set up."""
 
-import os
 import shutil
 import tarfile
-from pathlib import Path
 
 import pytest
+from support.jdks import JDKS
 from support.project import JUNIT4, JUNIT5, Project, plugin, pom
 
 JUNIT_5_7 = "org.junit.jupiter:junit-jupiter:5.7.2"
@@ -19,10 +18,6 @@ FILES = {
         @Test public void sibling() { assert Calc.two() == 2; } }""",
     "test/TwoTest.java": "public class TwoTest { @Test public void two() { assert Calc.two() == 2; } }",
 }
-JDKS = sorted(
-    {str(javac.resolve().parents[1]) for javac in Path("/usr/lib/jvm").glob("*/bin/javac")}
-    | set(filter(None, os.environ.get("FINERTS_TEST_JDKS", "").split(os.pathsep)))
-)
 
 
 def check_selects_one(project, *words):
