@@ -28,7 +28,6 @@ class GradleSession:
         self._root, self._planner, self._channel, self._host = root, planner, channel, host
         self._model = BuildModel()
         self._running: dict[str, TestTask] = {}
-        self._has_other_failure = False
 
     def run(self, command: Command) -> BuildResult:
         command = replace(
