@@ -179,3 +179,19 @@ def test_the_store_passes_a_licence_check_that_ignores_gitignore(tmp_path):
     )
     project.write({".mrts/lock": ""})
     assert project.record().run("--via-build").status == 0
+
+
+def test_only_tests_that_are_known_to_be_brief_get_the_quick_jit(tmp_path):
+    test = """class JitTest { @Test void jit() { assert false == java.lang.management.ManagementFactory
+        .getRuntimeMXBean().getInputArguments().contains("-XX:TieredStopAtLevel=1"); } }"""
+    project = Project(tmp_path, {"test/JitTest.java": test})
+    project.env.pop("JAVA_TOOL_OPTIONS", None)
+    project.record().edit("test/JitTest.java", "false ==", "true ==")
+    outcome = project.run("--via-build")
+    assert (outcome.ran, outcome.failed) == ({"jit"}, set())
+    project.edit(
+        "pom.xml",
+        "3.5.3</version><configuration>",
+        "3.5.3</version><configuration><argLine>-XX:+TieredCompilation</argLine>",
+    )
+    assert project.run().failed == {"jit"}

@@ -1,6 +1,7 @@
 """What a way of building asks of the engine, and what it tells the agent."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,6 +9,8 @@ from typing import Protocol
 from finerts.build.model import BuildModel
 from finerts.facts.task import LAUNCH_PROPERTIES, TestTask
 from finerts.shipped import AGENT_JAR
+
+_CHOOSES_JIT = re.compile("Tiered|Compil|JVMCI|-Xint|-Xcomp")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Plan:
     early: list[str]
     """Those that should run first, and can without harm."""
     leaves_out: bool
+    is_brief: bool = False
+    """Whether its tests are known to take little time."""
 
 
 NO_JVM = Plan("", [], [], [], [], leaves_out=True)
@@ -43,8 +48,16 @@ class Planner(Protocol):
     def note(self, text: str) -> None: ...
 
 
-def agent_option(folder: str) -> str:
-    return f"-javaagent:{AGENT_JAR}={os.path.join(folder, 'plan')}"
+def added_options(task: TestTask, folder: str, brief: bool) -> list[str]:
+    """A `brief` JVM ends before the optimising JIT would pay for itself, so it goes without."""
+    quick = brief and not _CHOOSES_JIT.search(" ".join([*task.jvm_options, *standing_options()]))
+    agent = f"-javaagent:{AGENT_JAR}={os.path.join(folder, 'plan')}"
+    return ["-XX:TieredStopAtLevel=1", agent] if quick else [agent]
+
+
+def standing_options() -> list[str]:
+    names = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+    return [word for name in names for word in os.environ.get(name, "").split()]
 
 
 def write_plan(

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from finerts.build.model import BuildModel
@@ -105,9 +105,11 @@ class Round:
     def is_brief(self, task: TestTask) -> bool:
         """Whether the selected tests took little time when they last passed."""
         run = self.select(task)
-        tests = run.history.passes if self.options.audit else run.selection.selected
-        known = [run.history.passes[test][0].micros for test in tests if test in run.history.passes]
-        return sum(known) < _BRIEF_MICROS and len(run.selection.unexplored) < _FEW_CLASSES
+        passes = run.history.passes
+        tests = passes if self.options.audit else run.selection.selected
+        micros = sum(passes[test][0].micros for test in tests if test in passes)
+        few_are_new = len(run.selection.unexplored) < _FEW_CLASSES
+        return bool(passes) and few_are_new and micros < _BRIEF_MICROS
 
     def plan(self, task: TestTask, model: BuildModel, folder: str = "") -> Plan:
         """`folder` is that of a JVM that stands by."""
@@ -123,7 +125,8 @@ class Round:
                 selection_line(task, run.selection, bool(run.history.passes or self.options.since))
             )
         self._unrecorded.append(run)
-        return run.plan(folder or self.project.new_folder(), self._runs_everything(task))
+        plan = run.plan(folder or self.project.new_folder(), self._runs_everything(task))
+        return replace(plan, is_brief=self.is_brief(task))
 
     def tick(self) -> None:
         while self._unrecorded:

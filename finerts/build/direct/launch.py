@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from finerts.build.patterns import matcher
-from finerts.build.planning import Plan, add_to_plan, agent_option
+from finerts.build.planning import Plan, add_to_plan, added_options, standing_options
 from finerts.build.process import Child, Command, Exited
 from finerts.facts.classes import package_of
 from finerts.facts.task import TestTask
@@ -19,7 +19,6 @@ _LOADS_EARLY = re.compile(
     r"-(javaagent:(?![^=]*(jacoco|mockito|byte-buddy)[^/\\=]*(=|$))|agent|D.*(loader|manager)=)"
     r"|@|--(patch-module|module-path)"
 )
-_CHOOSES_JIT = re.compile("Tiered|Compil|JVMCI|-Xint|-Xcomp")
 _PRELOADED = (
     "org.junit.",
     "junit.",
@@ -50,17 +49,12 @@ def why_not_launchable(task: TestTask, test_classes: list[str]) -> str:
 
 def can_stand_by(task: TestTask, classes: Iterable[str]) -> bool:
     """Whether its JVM can start without loading a class of the project."""
-    options = [*task.jvm_options, *task.module_options, *_standing_options()]
+    options = [*task.jvm_options, *task.module_options, *standing_options()]
     return not (
         why_not_launchable(task, [])
         or any(map(_LOADS_EARLY.match, options))
         or any(name.startswith(_PRELOADED) for name in classes)
     )
-
-
-def _standing_options() -> list[str]:
-    names = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
-    return [word for name in names for word in os.environ.get(name, "").split()]
 
 
 def classes_to_run(task: TestTask, candidates: list[str]) -> list[str]:
@@ -81,14 +75,9 @@ class TestJvm:
         brief: bool,
         confine: Callable[[Command], Command] = lambda command: command,
     ) -> None:
-        """The folder has a plan. `preload` are classes to load while it waits.
-
-        A `brief` JVM ends before the optimising JIT would pay for itself, so it goes without.
-        """
+        """The folder has a plan. `preload` are classes to load while it waits."""
         self.task, self.folder = task, folder
-        options = [*task.jvm_options, *task.module_options, agent_option(folder)]
-        if brief and not _CHOOSES_JIT.search(" ".join([*options, *_standing_options()])):
-            options.insert(0, "-XX:TieredStopAtLevel=1")
+        options = [*task.jvm_options, *task.module_options, *added_options(task, folder, brief)]
         class_path = task.runner_path if task.module_options else task.class_path + task.runner_path
         tests_path = os.pathsep.join(task.class_path + task.runner_path)
         properties = task.properties | {"surefire.test.class.path": tests_path}

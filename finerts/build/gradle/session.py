@@ -13,7 +13,7 @@ from finerts.build import switches
 from finerts.build.gradle.task import Message, task_of
 from finerts.build.hosted import Host
 from finerts.build.model import BuildModel, BuildResult
-from finerts.build.planning import Planner, agent_option
+from finerts.build.planning import Planner, added_options
 from finerts.build.process import Child, Command
 from finerts.build.tool import jdk_of
 from finerts.facts.task import TestTask
@@ -77,7 +77,7 @@ class GradleSession:
         # With TestNG, a class whose own tests are left out may still set up the whole suite.
         settled = [] if "TestNG" in task.launch["framework"] else plan.settled
         return {
-            "agent": agent_option(plan.folder),
+            "options": added_options(task, plan.folder, plan.is_brief),
             "settled": [name.replace(".", "/") for name in settled],
             "leavesOut": plan.leaves_out,
         }

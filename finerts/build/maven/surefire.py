@@ -7,7 +7,7 @@ from typing import Any
 
 from finerts.build import switches
 from finerts.build.maven.command import EXTENSION_PROPERTY
-from finerts.build.planning import Plan, agent_option
+from finerts.build.planning import Plan, added_options
 from finerts.build.tool import jdk_of, jdk_running
 from finerts.errors import BuildError
 from finerts.facts.hashing import checksum_of_bytes
@@ -175,10 +175,10 @@ def changes_for(plan: Plan, mojo: Message, task: TestTask) -> Answer:
     if not plan.folder:
         return {"skip": True}
     fields = mojo["fields"]
-    option = agent_option(plan.folder)
+    *flags, option = added_options(task, plan.folder, plan.is_brief)
     quote = "'" if '"' in option else '"'
     own = (fields.get("argLine") or "") if is_forking(fields) else ""
-    answer: Answer = {"argLine": f"{own} {quote}{option}{quote}".strip()}
+    answer: Answer = {"argLine": " ".join([own, *flags, f"{quote}{option}{quote}"]).strip()}
     if not is_forking(fields):
         answer |= {"forkCount": "1", "forkMode": "once"}
     if plan.leaves_out:
