@@ -5,8 +5,8 @@ from support.project import JUNIT5, TESTNG, Project, plugin, pom
 
 PROCESSOR = """package gen;
     import java.util.*; import javax.annotation.processing.*; import javax.lang.model.element.*;
-    @SupportedAnnotationTypes("%s") @SupportedSourceVersion(javax.lang.model.SourceVersion.RELEASE_8)
-    public class Counter extends AbstractProcessor {
+    @SupportedAnnotationTypes("%s") public class Counter extends AbstractProcessor {
+      public javax.lang.model.SourceVersion getSupportedSourceVersion() { return javax.lang.model.SourceVersion.latest(); }
       public boolean process(Set<? extends TypeElement> found, RoundEnvironment round) {
         System.out.println("processing");
         for (Element type : round.getElementsAnnotatedWith(Counted.class)) {
@@ -17,7 +17,7 @@ PROCESSOR = """package gen;
                 + parent.getEnclosedElements().size() + "; } }");
           } catch (java.io.IOException e) { throw new RuntimeException(e); }
         }
-        return false;
+        return !getSupportedAnnotationTypes().contains("*");
       }
     }"""
 COUNTED = {
@@ -63,11 +63,24 @@ def test_a_processor_runs_again_only_when_what_it_reaches_changes(tmp_path):
     jar = f"""<dependency><groupId>sample</groupId><artifactId>gen</artifactId><version>1</version>
         <scope>system</scope><systemPath>{library.root}/gen/target/gen-1.jar</systemPath></dependency>"""
     files = COUNTED | {"pom.xml": pom(JUNIT5).replace("</dependencies>", jar + "</dependencies>")}
+    strict = "<compilerArgs><a>-Xlint:processing,cast</a><a>-Werror</a></compilerArgs><showWarnings>true</showWarnings>"
+    main = f"<executions><execution><id>default-compile</id><configuration>{strict}</configuration></execution></executions>"
+    files["pom.xml"] = (
+        files["pom.xml"]
+        .replace("3.13.0</version>", f"3.13.0</version>{main}")
+        .replace(
+            "</properties>", "<maven.compiler.release>11</maven.compiler.release></properties>"
+        )
+    )
     project = Project(tmp_path, files).record()
     project.edit("main/Plain.java", "return 1", "return Math.abs(1)")
     direct(project, said="Compiled 1 source ")
     project.edit("main/Base.java", "int one;", "int one; private int two;")
     direct(project, ["members"])
+    project.edit("main/Base.java", "int one;", "int one = (int) 1;")
+    assert project.run().status == 3
+    project.edit("main/Base.java", " = (int) 1", "")
+    project.run()
     project.edit("main/Base.java", " private int two;", "")
     project.edit("main/Spare.java", "@gen.Counted ", "")
     direct(project)
@@ -78,8 +91,10 @@ def test_a_processor_runs_again_only_when_what_it_reaches_changes(tmp_path):
 def test_a_processor_of_the_project_itself(tmp_path):
     files = {f"app/{name}": text for name, text in COUNTED.items()} | processor_module("*")
     files |= {"pom.xml": aggregator("gen", "app"), "app/pom.xml": pom(JUNIT5, "sample:gen:1")}
-    project = Project(tmp_path, files).record()
-    project.edit("app/main/Base.java", "int one;", "int one, two;")
+    project = Project(tmp_path, files)
+    fussy = 'if (processingEnv.getElementUtils().getTypeElement("app." + name) != null) throw new Error();'
+    project.edit("gen/src/main/java/gen/Counter.java", "try (", f"{fussy} try (")
+    project.record().edit("app/main/Base.java", "int one;", "int one, two;")
     direct(project, ["members"])
     project.edit("gen/src/main/java/gen/Counter.java", ".size()", ".size() / 3 * 2")
     outcome = project.run()

@@ -108,10 +108,13 @@ class Compiler:
             lambda name: self._outputs.summary(places[name], name) if name in places else None,
         )
 
+    def _is_alone(self, step: CompileStep) -> bool:
+        """Whether no other step writes to its folder."""
+        return [each.output for each in self._model.compiles].count(step.output) == 1
+
     def _old_classes(self, staged: Staged, everything: bool) -> Classes:
         step = staged.step
-        alone = [each.output for each in self._model.compiles].count(step.output) == 1
-        if everything and alone:
+        if everything and self._is_alone(step):
             return self._outputs.classes_in(step.output)
         made = Path(step.generated).rglob("*.java") if staged.regenerated else ()
         names = (path.relative_to(step.generated).as_posix() for path in made)
@@ -119,6 +122,9 @@ class Compiler:
 
     def _javac(self, staged: Staged, processing: bool, everything: bool) -> None:
         step = staged.step
+        if staged.regenerated and self._is_alone(step):
+            # Processors may act otherwise if they find the classes that they made before.
+            everything |= staged.sources.keys() >= all_sources(step).keys()
         view = partial(self._view, self._rebuilt | ({step.output} if everything else set()))
         modules = {
             each.output: each.module_name for each in self._model.compiles if each.module_name

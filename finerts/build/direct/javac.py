@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -57,7 +58,18 @@ def run_javac(job: Job) -> tuple[bool, str]:
     else:
         options = [each for each in options if not each.startswith("-proc:")] + ["-proc:none"]
     with contextlib.chdir(step.working_folder):
+        if job.processing and "-Werror" in options:
+            return _javac_over_old_classes([*options, *sources])
         return javac([*options, *sources])
+
+
+def _javac_over_old_classes(words: list[str]) -> tuple[bool, str]:
+    """Any warning is an error, except that the class which a processor writes is already there."""
+    lenient = [word for word in words if word != "-Werror"]
+    succeeded, output = javac([*lenient, "-XDrawDiagnostics", "-Xmaxwarns", "1000000"])
+    return succeeded and not re.search(
+        r"compiler\.warn\.(?!proc\.type\.already\.exists)", output
+    ), output
 
 
 def _paths(job: Job) -> list[str]:
