@@ -203,6 +203,9 @@ def test_kotlin(tmp_path):
     assert outcome.ran == outcome.failed == {"size is one", "size is positive"}
     project.reset().edit(name, "2 * n", "3 * n")
     assert project.run().ran == {"twice two"}
+    project.write({"README.md": "No compiler reads this."})
+    again = project.run()
+    assert (again.mode, again.ran, again.failed) == ("direct", {"twice two"}, {"twice two"})
 
 
 def test_mockito_beside_jacoco(tmp_path):

@@ -61,6 +61,8 @@ class BuildModel:
     """What makes files from other files, with patterns for those if they are known."""
     needs_build: str = ""
     """Why any change at all must go through the build tool, if so."""
+    other_compiler: str = ""
+    """The plugin for another language, if any. Only the build tool can then compile."""
     has_snapshots: bool = False
     is_complete: bool = False
     """Whether it holds every step, and the build has no purpose but to test."""

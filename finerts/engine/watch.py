@@ -30,7 +30,7 @@ def get_ready(
         open_project(root, tool, plugins, Printer(quiet=True), keep_scratch=True) as project,
     ):
         profile = profiles_of(project, options).load()
-        if profile and not profile.model.needs_build:
+        if profile and not (profile.model.needs_build or profile.model.other_compiler):
             standby.start(project, profile)
             if is_first:
                 project.summaries.jdk = profile.model.jdk

@@ -17,7 +17,7 @@ _PROSE = re.compile(
     r"((?!(.*/)?src/).*\.(md|adoc)|(.*/)?(src/(site|changes)/.*|RELEASE-NOTES\.txt)"
     r"|\.(github/.*|gitignore|gitattributes|(travis|gitlab-ci|asf)\.ya?ml))"
 )
-"""Documentation and CI settings, which a generator reads only if its settings name them."""
+"""Documentation and CI settings, which a plugin reads only if its settings name them."""
 
 
 @dataclass
@@ -66,6 +66,8 @@ def sort_changes(model: BuildModel, root: str, changed: list[str]) -> Changes:
             raise NeedsBuildError(f"`{name}` changed")
         if model.needs_build:
             raise NeedsBuildError(model.needs_build)
+        if model.other_compiler and not is_prose(name):
+            raise NeedsBuildError(f"`{name}` changed, which `{model.other_compiler}` may read")
         if path in changes.sources:
             continue
         for generator, patterns in () if _SOURCE.search(name) else model.generators.items():

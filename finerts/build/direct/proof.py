@@ -27,7 +27,7 @@ def remove_doubtful_classes(model: BuildModel) -> None:
     """Before a build. A step that compiles only stale sources would keep classes with an old
     constant inlined, or made with other options.
     """
-    for step in () if model.needs_build else model.compiles:
+    for step in () if model.needs_build or model.other_compiler else model.compiles:
         for path in Path(step.output).rglob("*.class") if step.only_stale else ():
             path.unlink()
 

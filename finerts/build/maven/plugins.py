@@ -9,6 +9,7 @@ class Role(Enum):
     CHECKER = "gives a verdict or a report on the code, or only changes its layout"
     SETTING = "sets properties or writes metadata, which stay as they are"
     GENERATOR = "makes sources or resources from other files"
+    COMPILER = "compiles another language"
     UNKNOWN = "may change class files"
 
 
@@ -28,6 +29,10 @@ _ROLES = {
     Role.GENERATOR: """
         antlr3 antlr4 avro dependency:copy dependency:unpack javacc jaxb2:xjc jflex jsonschema2pojo
         openapi-generator properties protobuf remote-resources templating
+    """,
+    Role.COMPILER: """
+        gmavenplus:addSources gmavenplus:addTestSources gmavenplus:compile gmavenplus:compileTests
+        kotlin:compile kotlin:test-compile scala:add-source scala:compile scala:testCompile
     """,
 }
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}

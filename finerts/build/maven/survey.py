@@ -71,6 +71,8 @@ class Survey:
                 name, inputs = f"`{short_name(plugin)}`", inputs_of(plugin, configured)
                 known = model.generators.get(name, inputs)
                 model.generators[name] = sorted({*known, *inputs}) if known and inputs else []
+            elif role is Role.COMPILER:
+                model.other_compiler = short_name(plugin)
             elif role is Role.UNKNOWN and not model.needs_build:
                 model.needs_build = (
                     f"the plugin `{short_name(plugin)}:{goal}` may change class files"

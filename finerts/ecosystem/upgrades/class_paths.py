@@ -18,6 +18,8 @@ def with_versions(
     """Raises unless only the class paths differ, in a way that a direct run can follow."""
     if model.needs_build or any(step.module_name for step in model.compiles):
         raise NeedsBuildError(model.needs_build or "it is compiled as a Java module")
+    if model.other_compiler:
+        raise NeedsBuildError(f"it is compiled by `{model.other_compiler}`")
     for old, new in zip(before, after, strict=True):
         # Other lines may differ too, by the time of the build.
         lines = "\n".join({*new["build"].splitlines()} - {*old["build"].splitlines()})
