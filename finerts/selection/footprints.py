@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from pyroaring import BitMap, FrozenBitMap
+from pyroaring import BitMap
 
 from finerts.facts.classes import STATIC
 from finerts.facts.recording import JVM_SCOPE, Mark, Recording
@@ -71,7 +71,10 @@ class Footprints:
         self._naming = {jar: naming - of_jvm for jar, naming in self._naming.items()}
         self._loaded = BitMap(n for n, mark in self._marks.items() if mark.kind == "loaded")
         self._inheritable = self._find_inheritable()
-        self._subclasses = BitMap(self._inheritable)
+        self._subclasses, self._inherited = (
+            BitMap(self._inheritable),
+            union(self._inheritable.values()),
+        )
         shapes = {n: name for name, n in names.numbers.items() if name.startswith("shape:")}
         self._shapes = {
             READS_MODIFIERS: BitMap(shapes),
@@ -79,7 +82,8 @@ class Footprints:
         }
         self._header_of = cache(lambda n: names.number(shapes[n].replace("shape", "header", 1)))
         self._through_libraries = cache(self._facts_through_libraries)
-        self._links = cache(self._link_facts)
+        # Bitmaps are keys as bytes, which hash far quicker.
+        self._links, self._links_of_one = cache(self._link_facts), cache(self._link_facts_of_one)
         self._of_group = cache(self._group)
 
     def of_scope(self, scope: int) -> BitMap:
@@ -94,7 +98,7 @@ class Footprints:
         return self._complete(marks, self.facts_of(marks))
 
     def facts_of(self, marks: BitMap) -> BitMap:
-        return BitMap.union(BitMap(), *[self._facts[mark] for mark in marks])
+        return BitMap.union(BitMap(), *map(self._facts.__getitem__, marks))
 
     def _group(self, scope: int) -> tuple[BitMap, BitMap]:
         marks = self.sharing.closure(union(map(self.sharing.own, self.sharing.ancestry(scope))))
@@ -105,8 +109,9 @@ class Footprints:
         jars = frozenset(jar for jar, naming in self._naming.items() if naming.intersect(marks))
         kept, views, viewed = self._through_libraries(jars)
         facts |= union(views[shape] for shape in facts & viewed) | kept
-        for number in facts & self._subclasses:
-            facts |= self._links(number, FrozenBitMap(self._inheritable[number] & marks))
+        facts |= self._links(
+            (facts & self._subclasses).serialize(), (marks & self._inherited).serialize()
+        )
         if self._habits[LOADS_CLASSES].intersect(marks):
             for mark in marks & self._loaded:
                 facts |= self._names.bitmap(self._reliance.of_type(self._marks[mark].name).facts)
@@ -162,9 +167,16 @@ class Footprints:
                     inheritable[number] = methods
         return inheritable
 
-    def _link_facts(self, overrides: int, methods: FrozenBitMap) -> BitMap:
+    def _link_facts(self, subclasses: bytes, methods: bytes) -> BitMap:
+        ran = BitMap.deserialize(methods)
+        return union(
+            self._links_of_one(number, (self._inheritable[number] & ran).serialize())
+            for number in BitMap.deserialize(subclasses)
+        )
+
+    def _link_facts_of_one(self, overrides: int, methods: bytes) -> BitMap:
         subclass = self._names.names[overrides].partition(":")[2]
-        keys = (self._marks[mark].name.partition("#")[2] for mark in methods)
+        keys = (self._marks[mark].name.partition("#")[2] for mark in BitMap.deserialize(methods))
         return self._names.bitmap(f"link:{subclass}#{key}" for key in keys if "lambda$" not in key)
 
 

@@ -79,6 +79,10 @@ class Sharing:
             mark: keys for mark, used in uses.items() if (keys := used.shared & self._shared.keys())
         }
         self._linking = BitMap(self._links)
+        self._linked_by: dict[str, BitMap] = defaultdict(BitMap)
+        for mark, keys in self._links.items():
+            for key in keys:
+                self._linked_by[key].add(mark)
         self._closed: dict[str, BitMap] = {}
 
     def _with_store_writes(self, timeline: list[int | Write]) -> Iterator[int | Write]:
@@ -172,7 +176,10 @@ class Sharing:
         return marks | union(map(self._close, self._keys_of(marks)))
 
     def _keys_of(self, marks: BitMap) -> set[str]:
-        return set().union(*(self._links[mark] for mark in marks & self._linking))
+        linking = marks & self._linking
+        if len(linking) > len(self._linked_by):
+            return {key for key, its in self._linked_by.items() if its.intersect(linking)}
+        return set().union(*map(self._links.__getitem__, linking))
 
     def _close(self, key: str) -> BitMap:
         if key not in self._closed:
