@@ -101,6 +101,17 @@ def test_a_processor_of_the_project_itself(tmp_path):
     assert (outcome.mode, outcome.failed) == ("build", set()), outcome.err
 
 
+def test_copying_dependencies_leaves_a_run_direct(tmp_path):
+    copying = plugin("maven-dependency-plugin:3.8.1", "copy-dependencies", phase="compile")
+    files = {
+        "main/Plain.java": COUNTED["main/Plain.java"],
+        "test/PlainTest.java": "class PlainTest { @Test void one() { assert Plain.one() == 1; } }",
+    }
+    project = Project(tmp_path, files, plugins=copying).record()
+    project.edit("main/Plain.java", "return 1", "return 2")
+    direct(project, ["one"])
+
+
 def test_lombok(tmp_path):
     files = {
         "main/Item.java": "@lombok.Value class Item { int price; int twice() { return getPrice() * 2; } }",

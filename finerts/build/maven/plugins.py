@@ -27,8 +27,9 @@ _ROLES = {
         spring-boot:build-info toolchains
     """,
     Role.GENERATOR: """
-        antlr3 antlr4 avro dependency:copy dependency:unpack javacc jaxb2:xjc jflex jsonschema2pojo
-        openapi-generator properties protobuf remote-resources templating
+        antlr3 antlr4 avro dependency:copy dependency:copy-dependencies dependency:unpack javacc
+        jaxb2:xjc jflex jsonschema2pojo openapi-generator properties protobuf remote-resources
+        templating
     """,
     Role.COMPILER: """
         gmavenplus:addSources gmavenplus:addTestSources gmavenplus:compile gmavenplus:compileTests
