@@ -67,9 +67,8 @@ def _javac_over_old_classes(words: list[str]) -> tuple[bool, str]:
     """Any warning is an error, except that the class which a processor writes is already there."""
     lenient = [word for word in words if word != "-Werror"]
     succeeded, output = javac([*lenient, "-XDrawDiagnostics", "-Xmaxwarns", "1000000"])
-    return succeeded and not re.search(
-        r"compiler\.warn\.(?!proc\.type\.already\.exists)", output
-    ), output
+    warned = re.search(r"compiler\.warn\.(?!proc\.type\.already\.exists)", output)
+    return succeeded and not warned, output
 
 
 def _paths(job: Job) -> list[str]:
