@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from support.repository import Repository
+
+# The tests start thousands of short JVMs, which the optimising JIT and G1 only slow down.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
 
 @pytest.fixture(scope="module")
