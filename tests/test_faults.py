@@ -136,6 +136,34 @@ def test_a_journal_that_is_cut_short_teaches_nothing_wrong(edits):
         edits.verify()
 
 
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "journal.delete();",
+        'try (java.io.RandomAccessFile f = new java.io.RandomAccessFile(journal, "rw")) { f.setLength(0); }',
+    ],
+    ids=["removed", "emptied"],
+)
+def test_a_failure_that_is_lost_with_the_journal_is_no_success(tmp_path, harm):
+    test = f"""class LossTest {{
+        static void lose() throws Exception {{
+          for (java.io.File journal : java.nio.file.Files.walk(java.nio.file.Paths.get(System.getenv("XDG_CACHE_HOME")))
+              .map(path -> path.toFile()).filter(file -> file.getName().endsWith(".jsonl")).toArray(java.io.File[]::new)) {{ {harm} }}
+        }}
+        @BeforeAll static void up() throws Exception {{ }}
+        @Test void works() {{ assert true; }} }}"""
+    project = Project(tmp_path, {"test/LossTest.java": test}).record()
+    project.edit("test/LossTest.java", "assert true", "assert false")
+    project.edit(
+        "test/LossTest.java", "up() throws Exception { }", "up() throws Exception { lose(); }"
+    )
+    outcome = project.finerts("run")
+    assert outcome.status == 3, outcome.err
+    assert "journal" in outcome.err
+    project.edit("test/LossTest.java", "{ lose(); }", "{ }")
+    assert project.run().failed == {"works"}
+
+
 @pytest.mark.skipif(len(JDKS) < 2, reason="needs two JDKs")
 def test_switching_jdk_and_branch_between_runs_keeps_the_verdict(tmp_path):
     edits = Edits(tmp_path)

@@ -153,6 +153,14 @@ def test_a_test_that_exits_the_jvm_hides_no_other(tmp_path, way):
     assert project.run(way).failed == {"one"}
 
 
+def test_a_jvm_that_exits_between_tests_gives_no_verdict(tmp_path):
+    set_up = "class ATest { @BeforeAll static void up() { } @Test void a() { } }"
+    project = Project(tmp_path, {"test/ATest.java": set_up}).record()
+    project.edit("test/ATest.java", "up() { }", "up() { System.exit(0); }")
+    outcome = project.run()
+    assert (outcome.mode, outcome.status) == ("direct", 3), outcome.err
+
+
 def test_javac_has_stack_enough_for_a_long_expression(tmp_path):
     long = "class Long { static String text(String s) { return s" + " + s" * 1500 + "; } }"
     project = Project(tmp_path, FILES | {"main/Long.java": long}).record()

@@ -159,10 +159,7 @@ class ConfinedTests:
             if time.monotonic() > deadline:
                 return f"the tests took more than {sandbox.limits.seconds} s"
             return "it hung"
-        if not exited.status and os.path.exists(os.path.join(plan.folder, "done")):
-            return ""
-        tail = "\n".join(exited.output.splitlines()[-8:])
-        return f"the test JVM ended early, with status {exited.status}\n{tail}".strip()
+        return jvm.why_no_verdict(exited, journals.read(), lines=8)
 
 
 def _outcomes_in(recording: Recording, error: str, blames: bool) -> Outcomes:

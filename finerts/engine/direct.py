@@ -7,7 +7,6 @@ from finerts.build.direct.changes import Changes, sort_changes, sources_among
 from finerts.build.direct.launch import TestJvm, classes_to_run, why_not_launchable
 from finerts.build.direct.profile import Profile, Profiles
 from finerts.build.model import BuildModel
-from finerts.build.process import Exited
 from finerts.build.reports import write_reports
 from finerts.engine.round import Round
 from finerts.engine.standby import Standby
@@ -87,24 +86,19 @@ class DirectRun:
             round_.ended(task, failed=False)
             return True
         self._went_direct()
-        run, exited = round_.runs[task.key], Exited(0, "")
+        run, crashed = round_.runs[task.key], ""
         with round_.timed("tests"):
             if jvm or classes_to_run(task, plan.to_search):
                 jvm = jvm or TestJvm(task, plan.folder, [], brief)
                 self._standby.start(self._project, profile, after=task)
                 exited = jvm.run(plan, round_.echo, round_.tick)
+                crashed = jvm.why_no_verdict(exited, run.recordings(), lines=30)
         recordings = run.recordings()
         cases = [case for recording in recordings for case in recording.cases]
-        crashed = exited.status != 0 or not all(
-            each.ended and not each.unfinished() for each in recordings
-        )
-        failed = crashed or any(case.status == FAILED for case in cases)
+        unfinished = any(each.unfinished() for each in recordings)
+        failed = bool(crashed or unfinished or any(case.status == FAILED for case in cases))
         round_.ended(task, failed)
         write_reports(task.reports, cases)
-        if crashed:
-            tail = "\n".join(exited.output.splitlines()[-30:])
-            result.build_errors = (
-                f"the test JVM ended early, with status {exited.status}\n{tail}".strip()
-            )
+        result.build_errors = crashed
         goes_on = task.ignores_failures or not {"-fae", "-fn"}.isdisjoint(self._options.arguments)
         return not crashed and (goes_on or not failed)

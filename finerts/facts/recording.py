@@ -80,6 +80,7 @@ class Recording:
     preload: list[str] = field(default_factory=list)
     """The classes of the JDK and the test framework that were loaded, in their order."""
     ended: bool = False
+    is_damaged: bool = False
     _background: list[tuple[int, BitMap]] = field(default_factory=list)
 
     @property
@@ -93,7 +94,9 @@ class Recording:
         return self.is_whole and all(scope.name.startswith("init ") for scope in cut_short)
 
     def unfinished(self) -> list[str]:
-        return [s.name for s in self.scopes.values() if s.kind == "test" and s.hits is None]
+        """The tests during which the JVM stopped. Past damage, a test's end is merely unknown."""
+        scopes = () if self.is_damaged else self.scopes.values()
+        return [s.name for s in scopes if s.kind == "test" and s.hits is None]
 
     def add(self, record: list[Any]) -> None:
         match record:

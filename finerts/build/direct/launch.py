@@ -12,6 +12,7 @@ from finerts.build.patterns import matcher
 from finerts.build.planning import Plan, add_to_plan, added_options, standing_options
 from finerts.build.process import Child, Command, Exited
 from finerts.facts.classes import package_of
+from finerts.facts.recording import Recording
 from finerts.facts.task import TestTask
 
 _MAIN = "io.finerts.agent.frameworks.Direct"
@@ -114,6 +115,15 @@ class TestJvm:
         add_to_plan(self.folder, {"run": classes}, "plan-2")
         self._child.tell("")
         return self._child.follow(lambda: "", echo, tick)
+
+    def why_no_verdict(self, exited: Exited, recordings: list[Recording], lines: int) -> str:
+        """Failures are known only from its journal, the first. `lines` of its output are shown."""
+        if exited.status or not os.path.exists(os.path.join(self.folder, "done")):
+            tail = "\n".join(exited.output.splitlines()[-lines:])
+            return f"the test JVM ended early, with status {exited.status}\n{tail}".strip()
+        if not (recordings and recordings[0].ended):
+            return f"the test JVM's journal in `{self.folder}` was lost or damaged"
+        return ""
 
     def discard(self) -> None:
         self._child.kill()
