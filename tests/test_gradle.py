@@ -124,6 +124,24 @@ def test_plain_gradle_runs_a_test_that_reads_new_state(kotlin_dsl):
     kotlin_dsl.edit("main/Calc.java", 'mode = "odd"; ', "")
 
 
+def test_brief_tests_get_the_quick_jit(tmp_path):
+    files = {
+        "pom.xml": None,
+        "gradle.properties": "org.gradle.daemon.idletimeout=10000",
+        "build.gradle": f"""plugins {{ id 'java' }}
+            repositories {{ mavenCentral() }}
+            dependencies {{ testImplementation '{JUNIT4}' }}""",
+        "test/JitTest.java": """public class JitTest { @Test public void jit() {
+            assert false == java.lang.management.ManagementFactory.getRuntimeMXBean()
+                .getInputArguments().contains("-XX:TieredStopAtLevel=1"); } }""",
+    }
+    project = with_gradle(tmp_path, files, GRADLES[0], [JUNIT4])
+    project.env.pop("JAVA_TOOL_OPTIONS", None)
+    project.record().edit("test/JitTest.java", "false ==", "true ==")
+    outcome = project.run()
+    assert (outcome.ran, outcome.failed) == ({"jit"}, set())
+
+
 def test_testng(tmp_path):
     files = {
         "pom.xml": None,

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from finerts.build.model import BuildModel
@@ -107,9 +108,10 @@ class Round:
         run = self.select(task)
         passes = run.history.passes
         tests = passes if self.options.audit else run.selection.selected
-        micros = sum(passes[test][0].micros for test in tests if test in passes)
+        # Stops at the limit, so that a large selection costs no more than a small one.
+        totals = accumulate(passes[test][0].micros for test in tests if test in passes)
         few_are_new = len(run.selection.unexplored) < _FEW_CLASSES
-        return bool(passes) and few_are_new and micros < _BRIEF_MICROS
+        return bool(passes) and few_are_new and all(total < _BRIEF_MICROS for total in totals)
 
     def plan(self, task: TestTask, model: BuildModel, folder: str = "") -> Plan:
         """`folder` is that of a JVM that stands by."""

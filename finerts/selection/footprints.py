@@ -98,7 +98,7 @@ class Footprints:
         return self._complete(marks, self.facts_of(marks))
 
     def facts_of(self, marks: BitMap) -> BitMap:
-        return BitMap.union(BitMap(), *map(self._facts.__getitem__, marks))
+        return union(map(self._facts.__getitem__, marks))
 
     def _group(self, scope: int) -> tuple[BitMap, BitMap]:
         marks = self.sharing.closure(union(map(self.sharing.own, self.sharing.ancestry(scope))))
