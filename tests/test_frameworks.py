@@ -192,20 +192,23 @@ def test_kotlin(tmp_path):
           @Test fun `size is positive`() = assert(Config.size > 0)
           @Test fun `twice two`() = assert(twice(Numbers.two()) == 4)
         }"""
-    name = "src/test/java/app/Kotlin.kt"
+    name = "../beside it/app/Kotlin.kt"
+    folders = "<sourceDirs><sourceDir>${project.basedir}/../beside it</sourceDir></sourceDirs>"
+    kotlin = "org.jetbrains.kotlin:kotlin-maven-plugin:2.2.21"
     project = Project(
         tmp_path,
         NUMBERS | {name: source},
         [JUNIT5, "org.jetbrains.kotlin:kotlin-stdlib:2.2.21"],
-        plugins=plugin("org.jetbrains.kotlin:kotlin-maven-plugin:2.2.21", "test-compile"),
+        plugins=plugin(kotlin, "test-compile", configuration=folders),
     )
-    outcome = break_one(project)
-    assert outcome.ran == outcome.failed == {"size is one", "size is positive"}
-    project.reset().edit(name, "2 * n", "3 * n")
+    project.record().edit(name, "2 * n", "3 * n")
     assert project.run().ran == {"twice two"}
     project.write({"README.md": "No compiler reads this."})
     again = project.run()
     assert (again.mode, again.ran, again.failed) == ("direct", {"twice two"}, {"twice two"})
+    project.edit("main/Numbers.java", "return 1", "return -1")
+    outcome = project.run()
+    assert outcome.ran == outcome.failed == {"size is one", "size is positive", "twice two"}
 
 
 def test_mockito_beside_jacoco(tmp_path):

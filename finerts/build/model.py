@@ -51,8 +51,10 @@ class BuildModel:
     tasks: list[TestTask] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
     """Files whose change can alter the build itself: build files, settings, libraries."""
+    named: list[str] = field(default_factory=list)
+    """Paths outside the project in the settings of plugins, which those plugins may read."""
     probes: list[str] = field(default_factory=list)
-    """Files whose coming or going can."""
+    """Files whose coming or going can alter the build."""
     variables: list[str] = field(default_factory=list)
     """Environment variables that can."""
     checkers: list[str] = field(default_factory=list)

@@ -15,7 +15,7 @@ from finerts.errors import UsageError
 from finerts.facts.hashing import checksum
 from finerts.shipped import AGENT_JAR
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when what is cached changes. Installing finerts again also starts a new cache."""
 MOST_BYTES = 512 << 20
 _KEPT_DAYS = 30

@@ -4,6 +4,7 @@ import os
 import time
 from dataclasses import dataclass
 
+from finerts.build.direct.outside import TOO_LARGE, doubt_about
 from finerts.build.model import BuildModel, CompileStep, ResourceCopy
 from finerts.errors import NeedsBuildError
 from finerts.facts.hashing import checksum
@@ -48,12 +49,14 @@ class Profiles:
     ) -> None:
         self._root, self._cache, self._files, self._roots = root, cache, files, roots
         self._key = f"profile {checksum(arguments)}"
+        self._looked_ns = 0
 
     def sources(self) -> dict[str, str]:
-        caches = os.path.dirname(self._cache.folder)
-        return self._files.tree(
-            self._root, lambda folder: folder == caches or is_never_input(folder)
-        )
+        self._looked_ns = time.time_ns()
+        return self._files.tree(self._root, self._is_skipped)
+
+    def _is_skipped(self, folder: str) -> bool:
+        return folder in (self._root, os.path.dirname(self._cache.folder)) or is_never_input(folder)
 
     def changed(self, profile: Profile, sources: dict[str, str]) -> list[str]:
         """The files that were added, edited or removed, with their full paths."""
@@ -71,13 +74,17 @@ class Profiles:
             for path in (*step.class_path, *step.module_path, *step.processor_path)
         }
         libraries.update(*(task.class_path + task.runner_path for task in model.tasks))
-        # Sources and resources outside the project are not among `sources`.
-        folders = [root for step in model.compiles for root in step.roots]
-        folders += [copy.folder for copy in model.resources]
-        outside = [f for f in folders if not (f + os.sep).startswith(self._root + os.sep)]
+        # What the build reads outside the project is not among `sources`.
+        read = {*model.inputs, *model.named, *(copy.folder for copy in model.resources)}
+        read.update(*(step.roots for step in model.compiles))
+        doubts = {
+            path: doubt_about(path, self._looked_ns, self._is_skipped)
+            for path in sorted(read - libraries)
+            if not (path + os.sep).startswith(self._root + os.sep)
+        }
         inputs = {
-            path: self._content(path)
-            for path in (*model.inputs, *sorted(libraries - outputs.keys()), *outside)
+            path: doubts.get(path) or self._content(path)
+            for path in (*model.inputs, *sorted(libraries - outputs.keys()), *doubts)
             if os.path.relpath(path, self._root).replace(os.sep, "/") not in sources
         }
         probes = {path: os.path.exists(path) for path in model.probes}
@@ -102,6 +109,8 @@ class Profiles:
             if checksum(os.environ.get(name)) != value:
                 raise NeedsBuildError(f"the variable `{name}` changed")
         for path, content in profile.inputs.items():
+            if content == TOO_LARGE:
+                raise NeedsBuildError(f"the build may read `{path}`, which is too large to watch")
             if self._content(path) != content:
                 raise NeedsBuildError(f"`{path}` changed")
         for path, existed in profile.probes.items():
@@ -124,7 +133,8 @@ class Profiles:
         return {path: self._roots.at(path).digest for path in sorted(paths)}
 
     def _content(self, path: str) -> str:
-        return checksum(self._files.checksum(path), sorted(self._files.tree(path).items()))
+        within = self._files.tree(path, self._is_skipped)
+        return checksum(self._files.checksum(path), sorted(within.items()))
 
 
 def is_never_input(folder: str) -> bool:

@@ -11,7 +11,7 @@ from finerts.build.maven.compiler import (
     resource_copies,
     runs_own_code,
 )
-from finerts.build.maven.plugins import Role, inputs_of, role_of, short_name
+from finerts.build.maven.plugins import Role, inputs_of, paths_among, role_of, short_name
 from finerts.build.maven.purpose import why_whole
 from finerts.build.maven.surefire import TEST_GOALS, Message
 from finerts.build.model import BuildModel
@@ -53,30 +53,31 @@ class Survey:
         """A mojo that is about to run."""
         self._seen.add(identity(mojo))
         plugin, goal, model = mojo["plugin"], mojo["goal"], self.model
-        if (
-            plugin in ("maven-compiler-plugin", "maven-failsafe-plugin")
-            or (plugin, goal) in TEST_GOALS
-        ):
+        if plugin == "maven-failsafe-plugin" or (plugin, goal) in TEST_GOALS:
+            return
+        role = role_of(plugin, goal, configured := mojo.get("configured", {}))
+        if role not in (Role.CHECKER, Role.SETTING):
+            paths = paths_among(mojo["values"], mojo["folder"]).difference(model.named)
+            model.named += sorted(
+                p for p in paths if not (p + os.sep).startswith(self._root + os.sep)
+            )
+        if plugin == "maven-compiler-plugin":
             return
         if plugin == "copy-rename-maven-plugin":
             model.resources += moved_files(mojo)
         elif plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
             model.resources += resource_copies(mojo)
             self.add_inputs(mojo, "buildFilters", "filters")
-        else:
-            role = role_of(plugin, goal, configured := mojo.get("configured", {}))
-            if role is Role.CHECKER:
-                self._add_checker(short_name(plugin))
-            elif role is Role.GENERATOR:
-                name, inputs = f"`{short_name(plugin)}`", inputs_of(plugin, configured)
-                known = model.generators.get(name, inputs)
-                model.generators[name] = sorted({*known, *inputs}) if known and inputs else []
-            elif role is Role.COMPILER:
-                model.other_compiler = short_name(plugin)
-            elif role is Role.UNKNOWN and not model.needs_build:
-                model.needs_build = (
-                    f"the plugin `{short_name(plugin)}:{goal}` may change class files"
-                )
+        elif role is Role.CHECKER:
+            self._add_checker(short_name(plugin))
+        elif role is Role.GENERATOR:
+            name, inputs = f"`{short_name(plugin)}`", inputs_of(plugin, configured)
+            known = model.generators.get(name, inputs)
+            model.generators[name] = sorted({*known, *inputs}) if known and inputs else []
+        elif role is Role.COMPILER:
+            model.other_compiler = short_name(plugin)
+        elif role is Role.UNKNOWN and not model.needs_build:
+            model.needs_build = f"the plugin `{short_name(plugin)}:{goal}` may change class files"
 
     def add_inputs(self, mojo: Message, *settings: str) -> None:
         for value in filter(None, map(mojo["fields"].get, settings)):

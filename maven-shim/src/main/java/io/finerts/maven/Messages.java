@@ -1,5 +1,6 @@
 package io.finerts.maven;
 
+import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -97,6 +98,36 @@ final class Messages {
       }
     }
     return given;
+  }
+
+  /** The module's source folders, and every value and attribute that the pom gives the mojo. */
+  static List<Object> values(MavenSession session, MavenProject project, MojoExecution execution) {
+    List<Object> values = new ArrayList<>(project.getCompileSourceRoots());
+    values.addAll(project.getTestCompileSourceRoots());
+    PluginParameterExpressionEvaluator evaluator =
+        new PluginParameterExpressionEvaluator(session, execution);
+    for (String text : texts(execution.getConfiguration(), new ArrayList<>())) {
+      try {
+        Object value = evaluator.evaluate(text);
+        values.add(value instanceof File ? value.toString() : value instanceof String ? value : text);
+      } catch (ExpressionEvaluationException notMeantForMaven) {
+        values.add(text);
+      }
+    }
+    return values;
+  }
+
+  private static List<String> texts(Xpp3Dom element, List<String> found) {
+    found.add(element.getValue() == null ? "" : element.getValue());
+    for (String name : element.getAttributeNames()) {
+      if (!name.equals("default-value")) {
+        found.add(element.getAttribute(name));
+      }
+    }
+    for (Xpp3Dom child : element.getChildren()) {
+      texts(child, found);
+    }
+    return found;
   }
 
   static List<Object> resources(Object resources) {

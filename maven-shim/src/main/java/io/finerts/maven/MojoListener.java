@@ -44,6 +44,7 @@ public final class MojoListener implements MojoExecutionListener {
     MavenProject project = event.getProject();
     Object mojo = event.getMojo();
     Map<String, Object> message = Messages.mojo("mojo", project, event.getExecution());
+    message.put("values", Messages.values(event.getSession(), project, event.getExecution()));
     String plugin = event.getExecution().getArtifactId();
     if (!plugin.matches("maven-(surefire|failsafe|compiler|(remote-)?resources|antrun)-plugin")
         && !plugin.matches("(proguard|copy-rename)-maven-plugin")) {
