@@ -181,6 +181,38 @@ def test_spock(tmp_path):
     assert outcome.ran == outcome.failed == {"one is one"}
 
 
+@pytest.mark.parametrize(
+    ("framework", "files", "listed"),
+    [
+        (
+            TESTNG,
+            {
+                "test/Base.java": "@Test public abstract class Base { public void inherited() {} }",
+                "test/AllTest.java": """public class AllTest extends Base { public void own() {}
+                    @BeforeMethod public void up() {} public int value() { return 1; } void help() {} }""",
+            },
+            ["app.AllTest#inherited", "app.AllTest#own"],
+        ),
+        (
+            JUNIT4,
+            {
+                "test/Part.java": "public class Part { @Test public void part() {} }",
+                "test/AllTest.java": """@org.junit.runner.RunWith(org.junit.runners.Suite.class)
+                    @org.junit.runners.Suite.SuiteClasses(Part.class) public class AllTest {}""",
+            },
+            ["app.AllTest"],
+        ),
+    ],
+    ids=["annotated class", "suite"],
+)
+def test_select_lists_what_has_never_run(tmp_path, framework, files, listed):
+    helper = {"test/TestHelp.java": "public class TestHelp { public void help() {} }"}
+    project = Project(tmp_path, files | helper, [framework])
+    assert project.finerts("select").out.split() == listed
+    assert len(project.run().ran) == len(listed)
+    assert project.finerts("select").out == ""
+
+
 def test_kotlin(tmp_path):
     source = """
         package app

@@ -14,7 +14,7 @@ from finerts.facts.classes import top_level
 from finerts.facts.names import readable, split_fact, split_test
 from finerts.facts.records import Reason
 from finerts.facts.results import MemberChange
-from finerts.selection.declarations import declared_tests
+from finerts.selection.declarations import declared_tests, may_hold_tests
 from finerts.selection.members import Table, compare, member_table
 from finerts.selection.select import NEW
 
@@ -58,8 +58,7 @@ def verdicts(runs: Iterable[TaskRun]) -> list[Verdict]:
                 keys = (key for each in program.lineage(class_name) for key in each.members)
                 if not any(key.startswith((f"{method}(", "$spock")) for key in keys):
                     del reasons[test]
-        for name in classes_to_run(run.task, sorted(selection.unexplored - {""})):
-            reasons |= {t: [NEW] for t in declared_tests(program, name) if t not in reasons}
+        reasons = _guessed_tests(run, reasons) | reasons
         included = set(classes_to_run(run.task, list(run.test_classes)))
         for test, why in sorted(reasons.items()):
             passes = run.history.passes.get(test, [])
@@ -78,6 +77,17 @@ def verdicts(runs: Iterable[TaskRun]) -> list[Verdict]:
                 )
             )
     return found
+
+
+def _guessed_tests(run: TaskRun, known: Iterable[str]) -> dict[str, list[Reason]]:
+    """Those of unexplored classes. A class stands for its tests if none of them can be named."""
+    program, names = run.present.program, sorted(run.selection.unexplored - {""})
+    passes, tests = run.history.passes, []
+    named = {passes[t][0].root if t in passes else top_level(split_test(t)[0]) for t in known}
+    for name in names if "suiteXmlFiles" in run.task.filter else classes_to_run(run.task, names):
+        whole = name not in named and may_hold_tests(program, name)
+        tests += declared_tests(program, name) or [name] * whole
+    return {test: [NEW] for test in tests}
 
 
 def names_code(wanted: str, name: str) -> bool:

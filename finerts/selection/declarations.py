@@ -1,8 +1,19 @@
 """What test frameworks read from a test class, as opposed to what they run."""
 
-from finerts.facts.classes import ABSTRACT, ANNOTATION, ClassSummary, Member, is_method, simple_name
+from finerts.facts.classes import (
+    ABSTRACT,
+    ANNOTATION,
+    PUBLIC,
+    STATIC,
+    SYNTHETIC,
+    ClassSummary,
+    Member,
+    is_method,
+    simple_name,
+)
 from finerts.selection.program import Program
 
+_TESTNG_TEST = "org.testng.annotations.Test"
 _TESTS = {
     "org.junit.Test",
     "org.junit.experimental.theories.Theory",
@@ -11,7 +22,7 @@ _TESTS = {
     "org.junit.jupiter.api.TestFactory",
     "org.junit.jupiter.api.TestTemplate",
     "org.junit.jupiter.params.ParameterizedTest",
-    "org.testng.annotations.Test",
+    _TESTNG_TEST,
 }
 _DEPEND_ON_EACH_OTHER = {
     "org.junit.FixMethodOrder",
@@ -38,6 +49,7 @@ _KNOWN_RUNNERS = (
     "org.mockito.runners.MockitoJUnitRunner",
     "org.springframework.test.context.junit4.",
 )
+_OF_THE_LANGUAGE = ("java.", "kotlin.", "groovy.", "scala.")
 _CALLED_BY_NAME = ("suite", "setup", "cleanup", "setupSpec", "cleanupSpec", "<init>")
 
 
@@ -154,7 +166,9 @@ def declared_tests(program: Program, name: str) -> list[str]:
         simple_name(key)
         for each in program.lineage(name)
         for key, member in each.members.items()
-        if is_test(program, member) or (junit3 and key.startswith("test") and key.endswith("()V"))
+        if is_test(program, member)
+        or (junit3 and key.startswith("test") and key.endswith("()V"))
+        or (_is_plain_and_public(key, member) and _makes_all_tests(program, each.name))
     }
     own = [] if summary.access & ABSTRACT else [f"{name}#{method}" for method in sorted(methods)]
     nested = (
@@ -163,3 +177,30 @@ def declared_tests(program: Program, name: str) -> list[str]:
         if (inner := program.summary(each)) and "org.junit.jupiter.api.Nested" in inner.annotations
     )
     return own + [test for each in nested for test in declared_tests(program, each)]
+
+
+def _is_plain_and_public(key: str, member: Member) -> bool:
+    return (
+        member.access & (PUBLIC | STATIC | SYNTHETIC) == PUBLIC
+        and key.endswith(")V")
+        and key[0] != "<"
+        and not any(name.startswith("org.testng.") for name in member.annotations)
+    )
+
+
+def _makes_all_tests(program: Program, name: str) -> bool:
+    """On a class or above it, TestNG's `@Test` stands for one on each of its public methods."""
+    return any(_TESTNG_TEST in each.annotations for each in program.lineage(name))
+
+
+def may_hold_tests(program: Program, name: str) -> bool:
+    """Whether some runner may find tests in it: it is a suite, or a library has a hold on it."""
+    summary = program.summary(name)
+    if not summary or summary.access & ABSTRACT:
+        return False
+    names = [*program.outside_supertypes(name)]
+    for each in program.lineage(name):
+        if any(key.startswith("suite()") for key in each.members):
+            return True
+        names += [*each.annotations, *(a for m in each.members.values() for a in m.annotations)]
+    return any(not each.startswith(_OF_THE_LANGUAGE) for each in names)
