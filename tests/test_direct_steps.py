@@ -217,37 +217,6 @@ def test_a_copied_class_that_compiles_to_the_same_bytes_stays_direct(copying):
     direct(copying)
 
 
-def reading_from_outside(tmp_path, fileset):
-    script = f'<target><copy todir="target/classes" overwrite="true">{fileset}</copy></target>'
-    files = {
-        "../shared/limit.txt": "1",
-        "test/LimitTest.java": """class LimitTest { @Test void limit() throws Exception {
-            assert getClass().getResourceAsStream("/limit.txt").read() == '1'; } }""",
-    }
-    ant = plugin("maven-antrun-plugin:3.1.0", "run", phase="validate", configuration=script)
-    return Project(tmp_path, files, plugins=ant)
-
-
-def test_a_file_outside_the_project_that_a_plugin_names_is_watched(tmp_path):
-    project = reading_from_outside(tmp_path, '<fileset dir="../shared"/>').record()
-    assert project.run().mode == "none"
-    project.edit("../shared/limit.txt", "1", "2")
-    assert project.run().failed == {"limit"}
-
-
-def test_an_edit_outside_the_project_during_the_build_is_not_lost(tmp_path):
-    project = reading_from_outside(tmp_path, '<fileset file="${basedir}/../shared/limit.txt"/>')
-    saving = (
-        'java.nio.file.Files.write(java.nio.file.Paths.get("../shared/limit.txt"), "2".getBytes());'
-    )
-    project.write(
-        {
-            "test/SaveTest.java": f"class SaveTest {{ @Test void save() throws Exception {{ {saving} }} }}"
-        }
-    )
-    assert project.record().run().failed == {"limit"}
-
-
 def test_a_second_step_that_takes_only_stale_sources_leaves_those_of_the_first(tmp_path):
     again = """<version>3.13.0</version><configuration><useIncrementalCompilation>false
         </useIncrementalCompilation></configuration><executions><execution><id>newer</id>

@@ -65,7 +65,8 @@ class BuildModel:
     """Why any change at all must go through the build tool, if so."""
     other_compiler: str = ""
     """The plugin for another language, if any. Only the build tool can then compile."""
-    has_snapshots: bool = False
+    has_open_versions: bool = False
+    """Whether it names a snapshot or a range, which Maven looks up again each day."""
     is_complete: bool = False
     """Whether it holds every step, and the build has no purpose but to test."""
 

@@ -118,8 +118,8 @@ class Profiles:
                 raise NeedsBuildError(
                     f"`{os.path.relpath(path, self._root)}` may activate a profile"
                 )
-        if profile.model.has_snapshots and profile.day != _today():
-            raise NeedsBuildError("a snapshot dependency may have been updated")
+        if profile.model.has_open_versions and profile.day != _today():
+            raise NeedsBuildError("a snapshot or a range of versions may have been updated")
         for path, content in self._outputs(profile.model).items():
             if profile.outputs.get(path) != content:
                 raise NeedsBuildError(

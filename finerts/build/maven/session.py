@@ -73,6 +73,7 @@ class MavenSession:
     def _ended(self, message: Message, survey: Survey) -> Answer:
         failed = message.get("failed", False)
         survey.failed += [message] if failed else []
+        survey.add_looked_up(message.get("lookedUp", []))
         if running := self._running.pop(identity(message), None):
             task, mojo = running
             again = self._planner.ended(task, failed or self._failsafe_failed(mojo))
@@ -106,7 +107,6 @@ class MavenSession:
         survey.add_inputs(
             mojo, "includesFile", "excludesFile", "systemPropertiesFile", "suiteXmlFiles"
         )
-        survey.model.has_snapshots |= bool(set(mojo["snapshots"]) - set(task.project_roots))
         summary = mojo["fields"].get("summaryFile")
         if summary and summary not in self._summaries.values():
             # `failsafe:verify` would give its verdict on the last build's summary.

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from finerts.build.maven import surefire
 from finerts.build.maven.compiler import (
@@ -19,6 +20,7 @@ from finerts.build.tool import jdk_of
 
 _ONLY_TESTING = {"test", "integration-test", "verify"}
 _VARIABLES = ["JAVA_HOME", "MAVEN_OPTS", "MAVEN_ARGS", "MAVEN_CONFIG", "PATH"]
+_INHERITED = (".mvn", "lombok.config")
 _ACTIVATING_FILE = re.compile(r"<(?:exists|missing)>\s*(?:\$\{[\w.]*basedir\}/)?([^<]*?)\s*<")
 
 
@@ -31,7 +33,9 @@ class Survey:
         model.jdk = jdk_of(session["javaHome"])
         model.build_folders = [module["buildFolder"] for module in modules]
         settings = session["settings"] or os.path.expanduser("~/.m2/settings.xml")
-        poms = {pom for module in modules for pom in module["poms"] if pom} | {settings}
+        lineage = [pom for module in modules for pom in module["poms"]]
+        poms = {pom for pom in lineage if isinstance(pom, str)} | {settings}
+        published = {self._pom_of(*pom) for pom in lineage if isinstance(pom, list)}
         model.inputs = [
             *sorted(poms),
             os.path.join(os.path.dirname(settings), "toolchains.xml"),
@@ -39,11 +43,12 @@ class Survey:
             os.path.join(session["javaHome"], "release"),
             os.path.join(model.jdk, "release"),
             os.path.expanduser("~/.mavenrc"),
+            *(str(above / name) for above in Path(root).parents for name in _INHERITED),
         ]
-        texts = {pom: surefire.content_of(pom).decode(errors="replace") for pom in poms}
-        named = {name for text in texts.values() for name in re.findall(r"\benv\.(\w+)", text)}
+        texts = [surefire.content_of(pom).decode(errors="replace") for pom in poms | published]
+        named = {name for text in texts for name in re.findall(r"\benv\.(\w+)", text)}
         model.variables = _VARIABLES + sorted(named)
-        activating = {path for text in texts.values() for path in _ACTIVATING_FILE.findall(text)}
+        activating = {path for text in texts for path in _ACTIVATING_FILE.findall(text)}
         model.probes = [os.path.join(m["folder"], p) for m in modules for p in sorted(activating)]
         if session["goals"] != ["test"]:
             model.needs_build = f"the goal is `{' '.join(session['goals'])}`"
@@ -83,6 +88,19 @@ class Survey:
         for value in filter(None, map(mojo["fields"].get, settings)):
             paths = [value] if isinstance(value, str) else filter(None, value)
             self.model.inputs += [os.path.normpath(os.path.join(mojo["folder"], p)) for p in paths]
+
+    def add_looked_up(self, coordinates: list[list[str]]) -> None:
+        """A snapshot comes with its version, and a range with none."""
+        for group, artifact, version in {tuple(each) for each in coordinates if each[1]}:
+            pom = Path(self._pom_of(group, artifact, version))
+            installed = pom.with_name("maven-metadata-local.xml")
+            files = {pom, installed, *pom.parent.glob("maven-metadata-*.xml")}
+            self.model.inputs += sorted(set(map(str, files)).difference(self.model.inputs))
+            self.model.has_open_versions = True
+
+    def _pom_of(self, group: str, artifact: str, version: str) -> str:
+        folder = os.path.join(self.session["repository"], *group.split("."), artifact, version)
+        return os.path.join(folder, f"{artifact}-{version}.pom")
 
     def _add_checker(self, name: str) -> None:
         self.model.checkers += {name}.difference(self.model.checkers)

@@ -34,7 +34,10 @@ final class Messages {
     for (MavenProject project : session.getProjects()) {
       List<Object> poms = new ArrayList<>();
       for (MavenProject step = project; step != null; step = step.getParent()) {
-        poms.add(step.getFile());
+        poms.add(
+            step.getFile() != null
+                ? step.getFile()
+                : Arrays.asList(step.getGroupId(), step.getArtifactId(), step.getVersion()));
       }
       List<Object> executions = new ArrayList<>();
       for (Plugin plugin : project.getBuildPlugins()) {

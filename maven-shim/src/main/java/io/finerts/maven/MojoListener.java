@@ -1,12 +1,10 @@
 package io.finerts.maven;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javax.inject.Inject;
 import javax.inject.Named;
 import javax.inject.Singleton;
-import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.execution.MojoExecutionListener;
 import org.apache.maven.plugin.MojoExecutionException;
@@ -64,13 +62,6 @@ public final class MojoListener implements MojoExecutionListener {
       }
       message.put("properties", project.getProperties());
       message.put("classPath", testClassPath(mojo));
-      List<Object> snapshots = new ArrayList<>();
-      for (Artifact artifact : project.getArtifacts()) {
-        if (artifact.isSnapshot()) {
-          snapshots.add(artifact.getFile());
-        }
-      }
-      message.put("snapshots", snapshots);
     }
     return message;
   }
