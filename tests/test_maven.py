@@ -161,6 +161,14 @@ def test_a_jvm_that_exits_between_tests_gives_no_verdict(tmp_path):
     assert (outcome.mode, outcome.status) == ("direct", 3), outcome.err
 
 
+def test_a_shutdown_hook_that_hangs_does_not_hold_up_the_verdict(tmp_path):
+    hook = "Runtime.getRuntime().addShutdownHook(new Thread(() -> { for (;;) java.util.concurrent.locks.LockSupport.park(); }));"
+    project = Project(tmp_path, {"test/ATest.java": "class ATest { @Test void a() { } }"}).record()
+    project.edit("test/ATest.java", "a() { }", f"a() {{ {hook} }}")
+    outcome = project.run()
+    assert (outcome.mode, outcome.status, outcome.ran) == ("direct", 0, {"a"}), outcome.err
+
+
 def test_javac_has_stack_enough_for_a_long_expression(tmp_path):
     long = "class Long { static String text(String s) { return s" + " + s" * 1500 + "; } }"
     project = Project(tmp_path, FILES | {"main/Long.java": long}).record()

@@ -12,6 +12,9 @@ import java.io.PrintStream;
 
 /** The main class of a direct run. It sets the JVM up as Surefire's booter does. */
 public final class Direct {
+  /** What Surefire, by default, allows shutdown hooks. */
+  private static final long EXIT_MILLIS = 30_000;
+
   private Direct() {}
 
   public static void main(String[] args) {
@@ -92,8 +95,11 @@ public final class Direct {
             try {
               if (fromParent.read() >= 0) {
                 // The run is over. The JVM would wait at exit for a thread blocked in a read.
-                return;
+                Thread.sleep(EXIT_MILLIS);
+                Runtime.getRuntime().halt(0);
               }
+            } catch (InterruptedException byAShutdownHook) {
+              return;
             } catch (IOException closed) {
               // The parent is gone just the same.
             }
