@@ -1,6 +1,7 @@
 """What Maven reads outside the project. A change there must not pass for no change."""
 
 import pytest
+from support.jdks import JDKS
 from support.project import JUNIT5, Project, plugin, pom
 from support.repository import dependency
 
@@ -94,3 +95,30 @@ def test_options_in_a_folder_above_the_project(tmp_path):
     project = Project(tmp_path, MODE).record()
     project.write({"../.mvn/maven.config": "-Dmode=odd"})
     assert project.run().failed == {"mode"}
+
+
+@pytest.mark.skipif(len(JDKS) < 2, reason="needs two JDKs")
+def test_a_link_that_now_leads_to_another_jdk(tmp_path):
+    """As SDKMAN's `current` does, and `update-alternatives`."""
+    project = Project(tmp_path, MODE)
+    project.env["JAVA_HOME"] = str(link := tmp_path / "current")
+    link.symlink_to(JDKS[-1])
+    project.record()
+    link.unlink()
+    link.symlink_to(JDKS[0])
+    outcome = project.run()
+    assert (outcome.mode, outcome.ran) == ("build", {"mode"})
+    for name in (".java-version", "../.tool-versions"):
+        project.write({name: "17"})
+        assert project.run().mode == "build"
+
+
+def test_a_variable_in_a_filtered_resource(tmp_path):
+    filtered = "<build><resources><resource><directory>src/main/resources</directory><filtering>true</filtering></resource></resources>"
+    files = {
+        "pom.xml": pom(JUNIT5).replace("<build>", filtered),
+        "src/main/resources/limit.txt": "${env.LIMIT}",
+        "test/LimitTest.java": """class LimitTest { @Test void limit() throws Exception {
+            assert getClass().getResourceAsStream("/limit.txt").read() != '2'; } }""",
+    }
+    assert Project(tmp_path, files).record().run(LIMIT="2").failed == {"limit"}

@@ -192,6 +192,13 @@ def test_files_that_configure_the_build_are_noticed(tmp_path):
     assert project.run().failed == {"bad"}
 
 
+def test_a_resource_counts_whatever_its_folder_is_called(project):
+    project.reset().run()
+    project.write({"src/test/resources/node_modules/rule.js": "1"})
+    project.run()
+    assert project.path("target/test-classes/node_modules/rule.js").read_text() == "1"
+
+
 def test_the_test_jvm_is_set_up_as_surefire_does(tmp_path):
     source = """class SetUpTest {
         @Test void same() {

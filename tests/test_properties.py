@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.strategies import FACTS, footprints, passes, quick, tests
 
 from finerts.build.direct.outside import MOST_BYTES, TOO_LARGE, UNSETTLED, doubt_about
-from finerts.build.maven.plugins import paths_among
+from finerts.build.maven.inputs import paths_among
 from finerts.build.patterns import matcher
 from finerts.facts.records import Debt, History
 from finerts.selection.select import select

@@ -22,8 +22,8 @@ def copy_project(root: str, folder: str, files: Files) -> str:
     except UsageError:
         pass
     caches = os.path.dirname(folder)
-    wanted = files.tree(root, lambda path: path == caches or is_never_input(path))
-    there = files.tree(copy, is_never_input)
+    wanted = files.tree(root, lambda path: path == caches or is_never_input(root, path))
+    there = files.tree(copy, lambda path: is_never_input(copy, path))
     wanted.pop(".git", None)  # A linked work tree has a file of that name.
     for name in there.keys() - wanted.keys():
         if _is_within(folder, os.path.dirname(path := os.path.join(copy, name))):

@@ -46,7 +46,7 @@ def saves(root: str, ignored: set[str]) -> Iterator[int]:
     def is_input(path: str) -> bool:
         folder = path
         while len(folder) > len(root):
-            if is_never_input(folder):
+            if is_never_input(root, folder):
                 return False
             folder = os.path.dirname(folder)
         return path not in ignored and not os.path.isdir(path)

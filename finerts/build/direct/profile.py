@@ -1,6 +1,8 @@
 """The last build with the same arguments: what it consisted of, and the files that it saw."""
 
 import os
+import re
+import shutil
 import time
 from dataclasses import dataclass
 
@@ -15,6 +17,7 @@ from finerts.workspace.roots import Roots
 
 _PARTS = {"compiles": CompileStep, "resources": ResourceCopy, "tasks": TestTask}
 _GRADLE_TASKS = ("compileJava", "compileTestJava", "jar", "test")
+_RESOURCE = re.compile(r"[/\\]src[/\\]\w+[/\\]resources[/\\]")
 _NEVER_INPUTS = {
     ".git",
     ".hg",
@@ -41,6 +44,7 @@ class Profile:
     variables: dict[str, str]
     probes: dict[str, bool]
     day: str
+    programs: dict[str, str]
 
 
 class Profiles:
@@ -56,7 +60,8 @@ class Profiles:
         return self._files.tree(self._root, self._is_skipped)
 
     def _is_skipped(self, folder: str) -> bool:
-        return folder in (self._root, os.path.dirname(self._cache.folder)) or is_never_input(folder)
+        caches = os.path.dirname(self._cache.folder)
+        return folder in (self._root, caches) or is_never_input(self._root, folder)
 
     def changed(self, profile: Profile, sources: dict[str, str]) -> list[str]:
         """The files that were added, edited or removed, with their full paths."""
@@ -90,7 +95,7 @@ class Profiles:
         probes = {path: os.path.exists(path) for path in model.probes}
         variables = {name: checksum(os.environ.get(name)) for name in model.variables}
         parts = {name: list(map(vars, getattr(model, name))) for name in _PARTS}
-        profile = Profile(model, sources, outputs, inputs, variables, probes, _today())
+        profile = Profile(model, sources, outputs, inputs, variables, probes, _today(), _programs())
         self._cache.put(self._key, vars(profile) | {"model": vars(model) | parts})
 
     def forget(self) -> None:
@@ -108,6 +113,9 @@ class Profiles:
         for name, value in profile.variables.items():
             if checksum(os.environ.get(name)) != value:
                 raise NeedsBuildError(f"the variable `{name}` changed")
+        for name, path in _programs().items():
+            if profile.programs[name] != path:
+                raise NeedsBuildError(f"`{name}` is now `{path}`")
         for path, content in profile.inputs.items():
             if content == TOO_LARGE:
                 raise NeedsBuildError(f"the build may read `{path}`, which is too large to watch")
@@ -137,12 +145,20 @@ class Profiles:
         return checksum(self._files.checksum(path), sorted(within.items()))
 
 
-def is_never_input(folder: str) -> bool:
+def is_never_input(root: str, folder: str) -> bool:
     parent, name = os.path.split(folder)
     built = name == "target" and os.path.isfile(os.path.join(parent, "pom.xml"))
     if name == "build":
         built = any(os.path.isdir(os.path.join(folder, "tmp", task)) for task in _GRADLE_TASKS)
-    return built or name in _NEVER_INPUTS
+    return (built or name in _NEVER_INPUTS) and not _RESOURCE.search(folder.removeprefix(root))
+
+
+def _programs() -> dict[str, str]:
+    """Version managers switch them by a link, with no variable changed."""
+    home = os.environ.get("JAVA_HOME")
+    places = {"java": os.path.join(home, "bin") if home else None, "mvn": None}
+    found = {name: shutil.which(name, path=place) for name, place in places.items()}
+    return {name: os.path.realpath(path) if path else "missing" for name, path in found.items()}
 
 
 def _today() -> str:

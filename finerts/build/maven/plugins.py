@@ -77,14 +77,5 @@ def inputs_of(plugin: str, configured: dict[str, str]) -> list[str]:
     return ["pom.xml", *(f"**/{os.path.basename(part) or '**'}" for part in parts)]
 
 
-def paths_among(values: list[str], folder: str) -> set[str]:
-    """Any setting may be a path, and so may any word in it. A pattern names its folder."""
-    texts = (value.strip() for value in values)
-    words = {word for text in texts for word in (text, *re.split(r"""[\s,;='"]+""", text))}
-    plain = (re.sub(r"^(file:|@)|[^/\\]*[*?].*", "", word) for word in words if "\n" not in word)
-    paths = {os.path.normpath(os.path.join(folder, word)) for word in plain}
-    return {path for path in paths if os.path.dirname(path) != path}
-
-
 def _script(configured: dict[str, str]) -> str:
     return configured.get("target") or configured.get("tasks") or ""

@@ -73,7 +73,7 @@ class MavenSession:
     def _ended(self, message: Message, survey: Survey) -> Answer:
         failed = message.get("failed", False)
         survey.failed += [message] if failed else []
-        survey.add_looked_up(message.get("lookedUp", []))
+        survey.inputs.add_looked_up(message.get("lookedUp", []))
         if running := self._running.pop(identity(message), None):
             task, mojo = running
             again = self._planner.ended(task, failed or self._failsafe_failed(mojo))
@@ -104,7 +104,7 @@ class MavenSession:
         if any(_same_work(task, other) for other in survey.model.tasks):
             return {"skip": True}  # As Surefire itself does, but our agent option hides it.
         survey.model.tasks.append(task)
-        survey.add_inputs(
+        survey.inputs.add_files(
             mojo, "includesFile", "excludesFile", "systemPropertiesFile", "suiteXmlFiles"
         )
         summary = mojo["fields"].get("summaryFile")

@@ -1,10 +1,7 @@
 """Notes what a Maven build consists of, for a later direct run."""
 
 import os
-import re
-from pathlib import Path
 
-from finerts.build.maven import surefire
 from finerts.build.maven.compiler import (
     ERROR_PRONE,
     compile_step,
@@ -12,16 +9,14 @@ from finerts.build.maven.compiler import (
     resource_copies,
     runs_own_code,
 )
-from finerts.build.maven.plugins import Role, inputs_of, paths_among, role_of, short_name
+from finerts.build.maven.inputs import Inputs
+from finerts.build.maven.plugins import Role, inputs_of, role_of, short_name
 from finerts.build.maven.purpose import why_whole
 from finerts.build.maven.surefire import TEST_GOALS, Message
 from finerts.build.model import BuildModel
 from finerts.build.tool import jdk_of
 
 _ONLY_TESTING = {"test", "integration-test", "verify"}
-_VARIABLES = ["JAVA_HOME", "MAVEN_OPTS", "MAVEN_ARGS", "MAVEN_CONFIG", "PATH"]
-_INHERITED = (".mvn", "lombok.config")
-_ACTIVATING_FILE = re.compile(r"<(?:exists|missing)>\s*(?:\$\{[\w.]*basedir\}/)?([^<]*?)\s*<")
 
 
 class Survey:
@@ -32,24 +27,7 @@ class Survey:
         model, modules = self.model, session["modules"]
         model.jdk = jdk_of(session["javaHome"])
         model.build_folders = [module["buildFolder"] for module in modules]
-        settings = session["settings"] or os.path.expanduser("~/.m2/settings.xml")
-        lineage = [pom for module in modules for pom in module["poms"]]
-        poms = {pom for pom in lineage if isinstance(pom, str)} | {settings}
-        published = {self._pom_of(*pom) for pom in lineage if isinstance(pom, list)}
-        model.inputs = [
-            *sorted(poms),
-            os.path.join(os.path.dirname(settings), "toolchains.xml"),
-            os.path.join(session["mavenHome"] or "", "conf", "settings.xml"),
-            os.path.join(session["javaHome"], "release"),
-            os.path.join(model.jdk, "release"),
-            os.path.expanduser("~/.mavenrc"),
-            *(str(above / name) for above in Path(root).parents for name in _INHERITED),
-        ]
-        texts = [surefire.content_of(pom).decode(errors="replace") for pom in poms | published]
-        named = {name for text in texts for name in re.findall(r"\benv\.(\w+)", text)}
-        model.variables = _VARIABLES + sorted(named)
-        activating = {path for text in texts for path in _ACTIVATING_FILE.findall(text)}
-        model.probes = [os.path.join(m["folder"], p) for m in modules for p in sorted(activating)]
+        self.inputs = Inputs(session, root, model)
         if session["goals"] != ["test"]:
             model.needs_build = f"the goal is `{' '.join(session['goals'])}`"
         model.needs_build = model.needs_build or why_whole(session, self._root)
@@ -62,17 +40,14 @@ class Survey:
             return
         role = role_of(plugin, goal, configured := mojo.get("configured", {}))
         if role not in (Role.CHECKER, Role.SETTING):
-            paths = paths_among(mojo["values"], mojo["folder"]).difference(model.named)
-            model.named += sorted(
-                p for p in paths if not (p + os.sep).startswith(self._root + os.sep)
-            )
+            self.inputs.add_named(mojo)
         if plugin == "maven-compiler-plugin":
             return
         if plugin == "copy-rename-maven-plugin":
             model.resources += moved_files(mojo)
         elif plugin == "maven-resources-plugin" and mojo["fields"].get("outputDirectory"):
-            model.resources += resource_copies(mojo)
-            self.add_inputs(mojo, "buildFilters", "filters")
+            model.resources += (copies := resource_copies(mojo))
+            self.inputs.add_filtering(mojo, copies)
         elif role is Role.CHECKER:
             self._add_checker(short_name(plugin))
         elif role is Role.GENERATOR:
@@ -83,24 +58,6 @@ class Survey:
             model.other_compiler = short_name(plugin)
         elif role is Role.UNKNOWN and not model.needs_build:
             model.needs_build = f"the plugin `{short_name(plugin)}:{goal}` may change class files"
-
-    def add_inputs(self, mojo: Message, *settings: str) -> None:
-        for value in filter(None, map(mojo["fields"].get, settings)):
-            paths = [value] if isinstance(value, str) else filter(None, value)
-            self.model.inputs += [os.path.normpath(os.path.join(mojo["folder"], p)) for p in paths]
-
-    def add_looked_up(self, coordinates: list[list[str]]) -> None:
-        """A snapshot comes with its version, and a range with none."""
-        for group, artifact, version in {tuple(each) for each in coordinates if each[1]}:
-            pom = Path(self._pom_of(group, artifact, version))
-            installed = pom.with_name("maven-metadata-local.xml")
-            files = {pom, installed, *pom.parent.glob("maven-metadata-*.xml")}
-            self.model.inputs += sorted(set(map(str, files)).difference(self.model.inputs))
-            self.model.has_open_versions = True
-
-    def _pom_of(self, group: str, artifact: str, version: str) -> str:
-        folder = os.path.join(self.session["repository"], *group.split("."), artifact, version)
-        return os.path.join(folder, f"{artifact}-{version}.pom")
 
     def _add_checker(self, name: str) -> None:
         self.model.checkers += {name}.difference(self.model.checkers)

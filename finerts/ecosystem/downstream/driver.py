@@ -62,8 +62,11 @@ class Downstream:
         return replace(self.limits, must_isolate=self.limits.must_isolate and client.is_discovered)
 
     def _key(self, client: Client) -> str:
-        files = self.workshop.files.tree(client.path, is_never_input) if client.path else {}
+        files = self._files_in(client.path) if client.path else {}
         return checksum(client, sorted(files.items()))
+
+    def _files_in(self, root: str) -> dict[str, str]:
+        return self.workshop.files.tree(root, lambda folder: is_never_input(root, folder))
 
     def _likeliest_first(self, clients: list[Client]) -> list[Client]:
         """By how much of what changed each client's classes name."""
@@ -89,11 +92,7 @@ class Downstream:
 
         def texts(client: Client) -> Iterable[bytes]:
             if client.path:
-                sources = (
-                    n
-                    for n in workshop.files.tree(client.path, is_never_input)
-                    if n.endswith((".java", ".kt"))
-                )
+                sources = (n for n in self._files_in(client.path) if n.endswith((".java", ".kt")))
                 return (Path(client.path, name).read_bytes() for name in sources)
             try:
                 jar = workshop.resolver.file(published[client])
