@@ -44,6 +44,15 @@ def test_an_edit_outside_the_project_during_the_build_is_not_lost(tmp_path):
     assert project.record().run().failed == {"limit"}
 
 
+def test_a_build_folder_outside_the_project_is_no_input(tmp_path):
+    text = pom(JUNIT5).replace("<build>", "<build><directory>../built</directory>")
+    project = Project(tmp_path, MODE | {"pom.xml": text}).record()
+    assert project.run().mode == "none"
+    project.edit("test/ModeTest.java", "== null", "!= null")
+    outcome = project.run()
+    assert (outcome.mode, outcome.failed) == ("direct", {"mode"}), outcome.err
+
+
 def publish_limit(repository, name, most):
     source = f"public class Limit {{ public static int most() {{ return {most}; }} }}"
     return repository.publish(name, {"lib.Limit": source})

@@ -82,10 +82,11 @@ class Profiles:
         # What the build reads outside the project is not among `sources`.
         read = {*model.inputs, *model.named, *(copy.folder for copy in model.resources)}
         read.update(*(step.roots for step in model.compiles))
+        own = tuple(os.path.normpath(top) + os.sep for top in (self._root, *model.build_folders))
         doubts = {
             path: doubt_about(path, self._looked_ns, self._is_skipped)
             for path in sorted(read - libraries)
-            if not (path + os.sep).startswith(self._root + os.sep)
+            if not (path + os.sep).startswith(own)
         }
         inputs = {
             path: doubts.get(path) or self._content(path)
