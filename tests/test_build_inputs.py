@@ -44,6 +44,14 @@ def test_an_edit_outside_the_project_during_the_build_is_not_lost(tmp_path):
     assert project.record().run().failed == {"limit"}
 
 
+def test_a_folder_outside_the_project_is_watched_whatever_its_parts_are_called(tmp_path):
+    project = reading_from_outside(tmp_path, '<fileset dir="../shared"/>')
+    project.write({"../shared/node_modules/rule.js": "1"})
+    project.record().edit("../shared/node_modules/rule.js", "1", "2")
+    project.run()
+    assert project.path("target/classes/node_modules/rule.js").read_text() == "2"
+
+
 def test_a_build_folder_outside_the_project_is_no_input(tmp_path):
     text = pom(JUNIT5).replace("<build>", "<build><directory>../built</directory>")
     project = Project(tmp_path, MODE | {"pom.xml": text}).record()

@@ -57,11 +57,13 @@ class Profiles:
 
     def sources(self) -> dict[str, str]:
         self._looked_ns = time.time_ns()
-        return self._files.tree(self._root, self._is_skipped)
+        return self._files.tree(
+            self._root, lambda folder: self._is_own(folder) or is_never_input(self._root, folder)
+        )
 
-    def _is_skipped(self, folder: str) -> bool:
-        caches = os.path.dirname(self._cache.folder)
-        return folder in (self._root, caches) or is_never_input(self._root, folder)
+    def _is_own(self, folder: str) -> bool:
+        """All that is skipped in a folder outside the project, which may lie above it."""
+        return folder in (self._root, os.path.dirname(self._cache.folder))
 
     def changed(self, profile: Profile, sources: dict[str, str]) -> list[str]:
         """The files that were added, edited or removed, with their full paths."""
@@ -84,7 +86,7 @@ class Profiles:
         read.update(*(step.roots for step in model.compiles))
         own = tuple(os.path.normpath(top) + os.sep for top in (self._root, *model.build_folders))
         doubts = {
-            path: doubt_about(path, self._looked_ns, self._is_skipped)
+            path: doubt_about(path, self._looked_ns, self._is_own)
             for path in sorted(read - libraries)
             if not (path + os.sep).startswith(own)
         }
@@ -142,7 +144,7 @@ class Profiles:
         return {path: self._roots.at(path).digest for path in sorted(paths)}
 
     def _content(self, path: str) -> str:
-        within = self._files.tree(path, self._is_skipped)
+        within = self._files.tree(path, self._is_own)
         return checksum(self._files.checksum(path), sorted(within.items()))
 
 
