@@ -88,9 +88,14 @@ def jdk_running(java: str) -> str:
     return jdk_of(os.path.dirname(os.path.dirname(os.path.realpath(shutil.which(java) or java))))
 
 
-def _check_java() -> None:
+def find_java() -> str | None:
     home = os.environ.get("JAVA_HOME")
-    if not shutil.which("java", path=os.path.join(home, "bin") if home else None):
+    return shutil.which("java", path=os.path.join(home, "bin") if home else None)
+
+
+def _check_java() -> None:
+    if not find_java():
+        home = os.environ.get("JAVA_HOME")
         cause = (
             f"JAVA_HOME is `{home}`, which has no `bin/java`"
             if home

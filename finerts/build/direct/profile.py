@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from finerts.build.direct.outside import TOO_LARGE, doubt_about
 from finerts.build.model import BuildModel, CompileStep, ResourceCopy
+from finerts.build.tool import find_java
 from finerts.errors import NeedsBuildError
 from finerts.facts.hashing import checksum
 from finerts.facts.task import TestTask
@@ -158,9 +159,7 @@ def is_never_input(root: str, folder: str) -> bool:
 
 def _programs() -> dict[str, str]:
     """Version managers switch them by a link, with no variable changed."""
-    home = os.environ.get("JAVA_HOME")
-    places = {"java": os.path.join(home, "bin") if home else None, "mvn": None}
-    found = {name: shutil.which(name, path=place) for name, place in places.items()}
+    found = {"java": find_java(), "mvn": shutil.which("mvn")}
     return {name: os.path.realpath(path) if path else "missing" for name, path in found.items()}
 
 
